@@ -1,0 +1,34 @@
+"""Array types, and operations on flat arrays that are cut into consecutive segments.
+
+`starts` holds where each segment begins, and ends with the array's length.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+
+def starts_of(sizes: Ints) -> Ints:
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def sizes_of(starts: Ints) -> Ints:
+    return starts[1:] - starts[:-1]
+
+
+def ranges(firsts: Ints, sizes: Ints) -> Ints:
+    """The runs first, first + 1, … of the given sizes, one after another."""
+    starts = starts_of(sizes)
+    return np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(sizes)
+
+
+def run_starts(values: np.ndarray) -> Bools:
+    """True where a value differs from the one before it."""
+    fresh = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=fresh[1:])
+    return fresh

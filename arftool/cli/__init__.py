@@ -1,0 +1,1 @@
+"""The arf command: parse, call the API, print."""

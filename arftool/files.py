@@ -1,0 +1,49 @@
+"""Writing outputs: whole or not at all, and never over an input."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from arftool.errors import ArfError, UsageError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
+    """Refuse, before any work is done, outputs that cannot or must not be written."""
+    taken = [(Path(path), "an input") for path in inputs if path]
+    for output in (Path(path) for path in outputs if path is not None):
+        for other, role in taken:
+            if _same_file(output, other):
+                raise UsageError(f"{output} is also {role}. Choose another name for the output.")
+        if os.path.isdir(output):
+            raise ArfError(f"Cannot write {output}: it is a folder. Give a file name.")
+        if not os.path.isdir(output.parent):
+            raise ArfError(f"Cannot write {output}: there is no folder {output.parent}.")
+        taken.append((output, "another output"))
+
+
+def write_atomically(path: PathLike, content: bytes) -> None:
+    """Write beside the target and rename, so that a failure leaves the earlier file whole."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".arf-{os.urandom(8).hex()}.tmp")
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe
+            Path(path).write_bytes(content)
+            return
+        draft.write_bytes(content)
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    except OSError as error:
+        raise ArfError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    if os.path.exists(first) and os.path.exists(second):
+        return first.samefile(second)
+    return os.path.realpath(first) == os.path.realpath(second)

@@ -1,0 +1,1 @@
+"""Growing and pruning trees, forests and boosted ensembles. Numpy only."""

@@ -1,0 +1,58 @@
+"""The whole result of `grow`, `forest` or `boost`: what a model file holds."""
+
+from dataclasses import dataclass
+
+from arftool.arrays import Floats
+from arftool.model.findings import Complexity, Stability, Subset, Validation
+from arftool.model.schema import Schema, Source
+from arftool.model.splits import Splits
+from arftool.model.tree import Tree
+from arftool.settings import Settings
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What every model records. `settings` have their defaults filled in."""
+
+    settings: Settings
+    schema: Schema
+    source: Source
+    versions: dict[str, str]
+    rows: int
+    """The rows that the model was grown on; held-out rows are not among them."""
+
+
+@dataclass(frozen=True)
+class Analysis(Fit):
+    trees: tuple[Tree, ...]
+    subsets: tuple[Subset, ...]
+    stability: Stability | None = None
+    holdout: Validation | None = None
+    complexity: tuple[Complexity, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ensemble(Fit):
+    """A forest or a boosted model.
+
+    Errors are the share misclassified, or the root mean squared error. They are measured out of
+    bag for a forest, and by cross-validation for boosting.
+    """
+
+    splits: Splits
+    """Every tree's nodes. Node i is the root of tree i."""
+    values: Floats
+    """Each node's mean, or the code of its class."""
+    votes: Floats
+    """Each tree's weight."""
+    errors: tuple[float, ...]
+    """The error of the first 1, 2, … trees."""
+    importance: tuple[float, ...]
+    """For each predictor, the rise in error when it is shuffled."""
+    assessment: Validation
+    single_tree_error: float
+    """The cross-validated error of one default CART tree."""
+    baseline: float
+    """The mean, or the code of the commonest class."""
+    residuals: tuple[tuple[float, float, float, float], ...] = ()
+    """In bins of the prediction: its mean, and the residuals' 10th, 50th and 90th percentiles."""

@@ -1,0 +1,105 @@
+"""Subsets, and the checks made on them. "Mean" is the median under `statistic: median`."""
+
+from dataclasses import dataclass
+
+from arftool.model.condition import Rule
+from arftool.model.tree import Direction
+
+
+@dataclass(frozen=True)
+class Subset:
+    """A finding. `rule` is refined; `node` is the tree node that it came from."""
+
+    rank: int
+    tree: int
+    """The index of its tree in `Analysis.trees`."""
+    node: int
+    target: str | None
+    direction: Direction
+    rule: Rule
+    n: int
+    mean: float
+    rest_mean: float
+    """The mean of every row outside the subset."""
+    overall_mean: float
+    ci_low: float
+    ci_high: float
+    """A 95% interval for the mean that allows for the search, unless significance is nominal."""
+    p_nominal: float
+    p_adjusted: float | None
+    """None when significance is nominal."""
+    within: int | None = None
+    """The rank of the smallest subset that holds all of this one."""
+    local: bool = False
+    """It stands out against its parent node only, not against the whole data."""
+
+
+@dataclass(frozen=True)
+class SubsetCheck:
+    """A subset on rows that the search never saw, with an ordinary 95% interval."""
+
+    rank: int
+    n: int
+    mean: float | None
+    ci_low: float | None
+    ci_high: float | None
+    overall_mean: float
+
+
+@dataclass(frozen=True)
+class Validation:
+    """A model on new or held-out rows."""
+
+    n: int
+    error: float
+    """The share misclassified, or the root mean squared error of a numeric response."""
+    baseline_error: float
+    """The same for always predicting the training data's commonest class, or its mean."""
+    confusion: tuple[tuple[int, ...], ...] = ()
+    """Rows by actual level (outer) and predicted level (inner)."""
+    unplaced: int = 0
+    subsets: tuple[SubsetCheck, ...] = ()
+
+
+@dataclass(frozen=True)
+class BoundSpread:
+    """The 5th, 50th and 95th percentiles of a condition's bounds, where resamples had them."""
+
+    variable: int
+    low: tuple[float, float, float] | None
+    high: tuple[float, float, float] | None
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    """How often a split or a subset came back: a match shares at least half of the rows."""
+
+    number: int
+    """The node's number, or the subset's rank."""
+    share: float
+    bounds: tuple[BoundSpread, ...]
+    corrected_mean: float | None = None
+    """A subset's mean less the average optimism of its matches."""
+
+
+@dataclass(frozen=True)
+class Stability:
+    resamples: int
+    splits: tuple[Recurrence, ...]
+    subsets: tuple[Recurrence, ...]
+    first_split: tuple[float, ...]
+    """For each predictor, the share of resampled trees that split on it first."""
+    in_subset: tuple[float, ...]
+    """For each predictor, the share of resampled trees with a subset that uses it."""
+
+
+@dataclass(frozen=True)
+class Complexity:
+    """One pruning of a CART tree. Errors are squared errors, relative to the root's."""
+
+    cp: float
+    splits: int
+    error: float
+    cv_error: float
+    cv_se: float
+    chosen: bool

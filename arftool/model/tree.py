@@ -1,0 +1,119 @@
+"""A grown tree: its nodes, and the routing of rows through them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from arftool.arrays import Floats, Ints
+from arftool.model.condition import Condition, Rule, merged
+
+Direction = Literal["high", "low"]
+
+
+@dataclass(frozen=True)
+class Rival:
+    """The best split on a variable that did not win: ARF's interval, or else the left child."""
+
+    condition: Condition
+    n: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Node:
+    """A node, with the figures of its rows. For a categorical response, `mean` is a rate.
+
+    A split's test stands on the child that it favours, which has a `direction`: ARF's inside
+    interval, or the side that lies in the direction sought.
+    """
+
+    number: int
+    parent: int | None
+    depth: int
+    condition: Condition | None
+    n: int
+    mean: float
+    sd: float
+    median: float
+    lower: float | None = None
+    """The smallest value of the condition's variable in the node; `upper` is the largest."""
+    upper: float | None = None
+    counts: tuple[int, ...] = ()
+    """Rows at each level of a categorical response."""
+    direction: Direction | None = None
+    z: float | None = None
+    p_nominal: float | None = None
+    p_adjusted: float | None = None
+    significant: bool = False
+    beats_junk: float | None = None
+    """With `junk`: the share of rounds in which the split that made this node beat the noise."""
+    score: float | None = None
+    """The criterion's value for this node's own split; higher is better."""
+    rivals: tuple[Rival, ...] = ()
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Nodes in depth-first order, numbered consecutively.
+
+    ARF, XM and NM grow one tree per target level and direction, and numbering runs on from one
+    to the next. CART and PURITY grow one tree whatever the response; it is listed once per
+    target, with the same node numbers and that target's rates and tests.
+    """
+
+    target: str | None
+    direction: Literal["high", "low", "both"]
+    nodes: tuple[Node, ...]
+
+    @property
+    def root(self) -> Node:
+        return self.nodes[0]
+
+    def node(self, number: int) -> Node:
+        return self.nodes[number - self.root.number]
+
+    def children(self, node: Node) -> list[Node]:
+        return self._children.get(node.number, [])
+
+    def path(self, node: Node) -> list[Node]:
+        """The nodes from the root's child down to `node`."""
+        path = []
+        while node.parent is not None:
+            path.append(node)
+            node = self.node(node.parent)
+        return path[::-1]
+
+    def rule(self, node: Node) -> Rule:
+        return merged(step.condition for step in self.path(node) if step.condition)
+
+    def walk(self, columns: Sequence[Floats]) -> Iterator[tuple[Node, Ints]]:
+        """Each node that rows reach, parents first, with the indexes of those rows."""
+        pending = [(self.root, np.arange(len(columns[0])))]
+        while pending:
+            node, rows = pending.pop()
+            yield node, rows
+            values = None
+            for child in reversed(self.children(node)):
+                assert child.condition
+                if values is None:
+                    values = columns[child.condition.variable].take(rows)
+                reached = rows.compress(child.condition.holds(values))
+                if len(reached):
+                    pending.append((child, reached))
+
+    def route(self, columns: Sequence[Floats]) -> Ints:
+        """Each row's node number. A row that a split cannot place stays at that split's node."""
+        numbers = np.empty(len(columns[0]), np.int64)
+        for node, rows in self.walk(columns):
+            numbers[rows] = node.number
+        return numbers
+
+    @cached_property
+    def _children(self) -> dict[int | None, list[Node]]:
+        children: dict[int | None, list[Node]] = {}
+        for node in self.nodes:
+            children.setdefault(node.parent, []).append(node)
+        return children

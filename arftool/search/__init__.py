@@ -1,0 +1,1 @@
+"""The best split of each node on each variable. Numpy only."""
