@@ -127,6 +127,13 @@ class Settings:
     sheet: str | None = _option("input", parsing.text, "NAME", "The sheet of an Excel workbook.")
     encoding: str | None = _option("input", parsing.text, "NAME", "The text encoding of the file.")
     delimiter: str | None = _option("input", parsing.text, "CHAR", "The field separator.")
+    header: int | None = _option(
+        "input", parsing.whole(0), "LINE", "The line that holds the column names; 0 for none.")
+    decimal: str | None = _choice("input", ("point", "comma"), "The decimal mark of numbers.")
+    date_order: str | None = _choice(
+        "input", ("dmy", "mdy", "ymd"), "The order of day, month and year in dates like 01/02/03.")
+    catalog: str | None = _option(
+        "input", parsing.text, "FILE", "A SAS format catalog (.sas7bcat) with value labels.")
     recode: dict[str, dict[str, str]] = _option(
         "input", parsing.by_name(parsing.by_name(parsing.text)), None,
         'New names for levels; "" is the blank or missing value.')
@@ -181,6 +188,18 @@ class Settings:
 
 
 OPTIONS: dict[str, Field[Any]] = {option.name.rstrip("_"): option for option in fields(Settings)}
+
+READ_OPTIONS = (
+    "member",
+    "sheet",
+    "encoding",
+    "delimiter",
+    "header",
+    "decimal",
+    "date_order",
+    "catalog",
+)
+"""The options that describe one file, and so do not carry over to new data."""
 
 
 def flag(key: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from arftool.arrays import Floats
 
 Kind = Literal["numeric", "date", "datetime", "factor", "ordered"]
+Stored = Literal["number", "text", "boolean", "date", "datetime"]
 
 UNSEEN = -1.0
 """The code of a level that the analysis never saw."""
@@ -25,6 +26,10 @@ class Variable:
     kind: Kind = "numeric"
     label: str = ""
     levels: tuple[str, ...] = ()
+    stored: Stored = "number"
+    """What the column holds in the data, before recoding."""
+    originals: tuple[tuple[str, str], ...] = ()
+    """Values in the data, each with what it became; "" is missing. Others stand for themselves."""
 
     @property
     def categorical(self) -> bool:
@@ -43,6 +48,8 @@ class Schema:
     predictors: tuple[Variable, ...]
     targets: tuple[str, ...] = ()
     transform: Literal["log", "log1p", "sqrt"] | None = None
+    where: tuple[Variable, ...] = ()
+    """The columns that chose the rows. Their `levels` are the values kept, as in the data."""
 
     @property
     def response_name(self) -> str:
