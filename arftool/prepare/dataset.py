@@ -1,0 +1,136 @@
+"""The dataset of an analysis, from a file or a frame."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from arftool.arrays import Floats, Ints
+from arftool.errors import ArfError
+from arftool.model.schema import Dataset, Schema, Source
+from arftool.prepare import screening
+from arftool.prepare.encoding import Encoded, encode, first_typed
+from arftool.prepare.question import Question, ask
+from arftool.prepare.response import encode_response, targets_of
+from arftool.prepare.rules import NO_RULES, Rules, check_recode, rules_by_column
+from arftool.prepare.where import kept_rows
+from arftool.readers.choice import Names
+from arftool.readers.formats import DataSource, open_source
+from arftool.readers.table import Column, Notation, Table
+from arftool.settings import Settings, flag
+
+_LEFT_OUT = {
+    "identifier": "Left out as identifiers, with nearly all values distinct: {}.",
+    "constant": "Left out as constant: {}.",
+    "empty": "Left out as empty: {}.",
+    "copy": "Left out as the response under another name: {}. Name it in --predictors to keep it.",
+}
+
+
+def prepare(source: DataSource, settings: Settings) -> Dataset:
+    """Read the columns in use and encode them. `source` is a path, "-" for stdin, or a frame."""
+    notes: list[str] = []
+    opened = open_source(source, settings, notes)
+    table, names = opened.table, Names(opened.table.names)
+    question = ask(table, names, settings, notes)
+    rules = rules_by_column(names, settings)
+    columns = load_columns(table, [question.response, *question.predictors], rules, notes)
+    rows_read = len(columns[question.response].values)
+    rows, filters = kept_rows(columns, rules)
+
+    column = columns.pop(question.response).take(rows)
+    response, outcome = encode_response(
+        column,
+        rules.get(column.name, NO_RULES),
+        question.transform,
+        settings.highresp,
+        table.notation,
+        notes,
+    )
+    targets = targets_of(response, column, settings.highresp)
+    rows_kept = len(outcome)
+    rows, outcome = with_response(rows, outcome)
+
+    chosen = (columns.pop(name).take(rows) for name in question.predictors)
+    predictors = _predictors(chosen, rules, question, (response, outcome), table.notation, notes)
+    variables, values = zip(*predictors, strict=True)
+    origin = Source(
+        opened.path,
+        opened.sha256(),
+        rows_read,
+        rows_read - rows_kept,
+        rows_kept - len(outcome),
+        tuple(dict.fromkeys(notes)),
+    )
+    schema = Schema(response, variables, targets, question.transform, filters)
+    return Dataset(schema, values, outcome, origin)
+
+
+def predictor_indexes(schema: Schema, names: Sequence[str], option: str) -> list[int]:
+    """The places of predictors named, in any letter case, by `option` (a config key or a flag)."""
+    predictors = Names([variable.name for variable in schema.predictors], "predictor")
+    origin = option if option.startswith("-") else flag(option)
+    return [predictors.place(name, origin) for name in names]
+
+
+def load_columns(
+    table: Table, names: Sequence[str], rules: Mapping[str, Rules], notes: list[str]
+) -> dict[str, Column]:
+    """The named columns and those that `where` needs, typed where their values are plain."""
+    wanted = [*names, *(name for name, rule in rules.items() if rule.where is not None)]
+    verbatim = {name for name, rule in rules.items() if rule.categorical}
+    columns = {}
+    for column in table.load(list(dict.fromkeys(wanted)), verbatim):
+        if not len(column.values):
+            raise ArfError("The data has no rows.")
+        rule = rules.get(column.name, NO_RULES)
+        columns[column.name] = first_typed(column, rule, table.notation, notes)
+        check_recode(columns[column.name], rule)
+    return columns
+
+
+def with_response(rows: Ints | None, outcome: Floats) -> tuple[Ints | None, Floats]:
+    """Narrow `rows`, and their `outcome`, to those that have one."""
+    if not (missing := np.isnan(outcome)).any():
+        return rows, outcome
+    present = np.flatnonzero(~missing)
+    return present if rows is None else rows[present], outcome[present]
+
+
+def _predictors(
+    columns: Iterable[Column],
+    rules: Mapping[str, Rules],
+    question: Question,
+    response: Encoded,
+    notation: Notation,
+    notes: list[str],
+) -> list[Encoded]:
+    kept: list[Encoded] = []
+    left_out: dict[str, list[str]] = defaultdict(list)
+    for column in columns:
+        name, rule = column.name, rules.get(column.name, NO_RULES)
+        remarks: list[str] = []
+        variable, values = encode(column, rule, notation, remarks)
+        fault = screening.fault_of(variable, values, name in question.named, rule.categorical)
+        if not fault and screening.copies_response(variable, values, *response):
+            if name in question.named or len(question.predictors) == 1:
+                remarks.append(
+                    f"{name} is the response under another name, so it explains nothing."
+                )
+            else:
+                fault = "copy"
+        if fault:
+            left_out[fault].append(name)
+        else:
+            screening.check_levels(variable)
+            kept.append((variable, values))
+            notes += remarks
+    sentences = [_LEFT_OUT[fault].format(_listed(names)) for fault, names in left_out.items()]
+    if not kept:
+        raise ArfError(f"No predictor is left to split on. {' '.join(sentences)}")
+    notes += sentences
+    return kept
+
+
+def _listed(names: list[str], most: int = 20) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

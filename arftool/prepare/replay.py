@@ -1,0 +1,177 @@
+"""New data, read with a model's own types, levels and recoding."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from math import nan
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from arftool.arrays import Floats
+from arftool.errors import ArfError, suggestion
+from arftool.model.schema import UNSEEN, Dataset, Schema, Source, Stored, Variable
+from arftool.prepare.dataset import with_response
+from arftool.prepare.encoding import measure
+from arftool.prepare.response import transformed
+from arftool.prepare.rules import NO_RULES, Rules, changes_of, rules_by_column
+from arftool.prepare.where import kept_rows
+from arftool.readers.choice import Names, folded
+from arftool.readers.formats import DataSource, open_source
+from arftool.readers.inference import typed
+from arftool.readers.numbers import is_missing, parse_number
+from arftool.readers.table import SECONDS_PER_DAY, Column, Notation
+from arftool.settings import Settings
+
+if TYPE_CHECKING:
+    import pyarrow
+
+
+def replay(
+    source: DataSource,
+    schema: Schema,
+    settings: Settings,
+    *,
+    response: bool,
+    keep: Sequence[str] = (),
+    needed: Collection[int] | None = None,
+) -> tuple[Dataset, dict[str, "pyarrow.Array"]]:
+    """The new rows under `schema`, and their `keep` columns as they are in the data.
+
+    Without `response`, every row comes back, in order. With it, `where` applies and rows without
+    a response are dropped. Predictors that are not `needed` may be absent, and come back as NaN.
+    """
+    notes: list[str] = []
+    opened = open_source(source, settings, notes)
+    table, names = opened.table, Names(opened.table.names)
+    used = range(len(schema.predictors)) if needed is None else sorted(needed)
+    variables = [schema.predictors[index] for index in used]
+    variables += [schema.response, *schema.where] if response else []
+    found = {variable.name: names.find(variable.name, "The model") for variable in variables}
+    carried = [names.find(name, "--keep") for name in keep]
+    verbatim = {
+        found[each.name] for each in variables if each.categorical and each.stored == "text"
+    }
+    wanted = list(dict.fromkeys([*found.values(), *carried])) or table.names[:1]
+    columns = dict(zip(wanted, table.load(wanted, verbatim | set(carried)), strict=True))
+    rules = rules_by_column(names, settings, strict=False)
+    rows_read = rows_kept = len(columns[wanted[0]].values)
+    rows, outcome = None, np.broadcast_to(nan, rows_read)
+
+    def values_of(variable: Variable, is_response: bool = False) -> Floats:
+        column = columns[found[variable.name]].take(rows)
+        rule = rules.get(column.name, NO_RULES)
+        if variable.categorical:
+            return _levels(column, variable, rule, table.notation, is_response)
+        return _measures(column, variable, rule, table.notation, notes)
+
+    if response:
+        choosers = [columns[found[variable.name]] for variable in schema.where]
+        plain = {column.name: typed(column, table.notation, notes) for column in choosers}
+        rows, _ = kept_rows(plain, _with_originals(rules, schema, found), strict=False)
+        outcome = values_of(schema.response, is_response=True)
+        if schema.transform:
+            column = columns[found[schema.response.name]].take(rows)
+            outcome = transformed(column, outcome, schema.transform)
+        rows_kept = len(outcome)
+        rows, outcome = with_response(rows, outcome)
+        if not len(outcome):
+            raise ArfError(f"No row of the new data has a value of {schema.response.name}.")
+    values = [np.broadcast_to(nan, len(outcome))] * len(schema.predictors)
+    for index in used:
+        values[index] = values_of(schema.predictors[index])
+    dropped = (rows_read - rows_kept, rows_kept - len(outcome))
+    origin = Source(opened.path, opened.sha256(), rows_read, *dropped, tuple(dict.fromkeys(notes)))
+    kept = {name: _arrow(columns[name].take(rows)) for name in carried}
+    return Dataset(schema, tuple(values), outcome, origin), kept
+
+
+def _with_originals(
+    rules: dict[str, Rules], schema: Schema, found: dict[str, str]
+) -> dict[str, Rules]:
+    """`where` may name a value label, and the new data may hold only its code."""
+    chosen = {}
+    for variable in schema.where:
+        rule = rules.get(found[variable.name], NO_RULES)
+        words = dict.fromkeys((rule.where or ()) + variable.levels)
+        chosen[found[variable.name]] = replace(rule, where=tuple(words))
+    return chosen
+
+
+def _measures(
+    column: Column, variable: Variable, rules: Rules, notation: Notation, notes: list[str]
+) -> Floats:
+    expected: Stored = "number" if variable.kind == "numeric" else "date"
+    rules = replace(rules, recode={**rules.recode, **dict(variable.originals)})
+    column = typed(column, notation, notes)
+    column = measure(column, changes_of(column, rules), notation, notes, expected)
+    if (column.stored == "number") != (expected == "number") and not column.blank().all():
+        raise ArfError(
+            f"{column.name} holds {column.stored}s in the new data, but {expected}s in the model. "
+            "Save dates as in 2024-01-31, and numbers as numbers."
+        )
+    if (column.stored, variable.kind) == ("datetime", "date"):
+        return np.floor(column.values / SECONDS_PER_DAY)
+    if (column.stored, variable.kind) == ("date", "datetime"):
+        return column.values * SECONDS_PER_DAY
+    return column.values
+
+
+def _levels(
+    column: Column, variable: Variable, rules: Rules, notation: Notation, response: bool
+) -> Floats:
+    numeric = column.stored == "number"
+    if variable.stored != "text":
+        column = typed(column, notation, [])
+    column = column.as_text()
+    codes = {level: float(code) for code, level in enumerate(variable.levels)} | {"": nan}
+    words = {"": "", **{level: level for level in variable.levels}, **rules.recode}
+    words |= dict.fromkeys(rules.missing, "") | dict(variable.originals)
+    loose = {folded(word): new for word, new in words.items()}
+    by_number: dict[float | None, set[str]] = {}
+    for word, new in words.items():
+        by_number.setdefault(parse_number(word), set()).add(new)
+    by_number.pop(None, None)
+
+    def code_of(text: str) -> float:
+        for word in (column.value_labels.get(text.strip(), text), text):
+            if (new := words.get(word, loose.get(folded(word)))) is not None:
+                return codes.get(new.strip(), UNSEEN)
+        if is_missing(text) and (response or variable.stored != "text"):
+            return codes.get(words[""], UNSEEN) if variable.stored != "text" else nan
+        # A spreadsheet turns the code 007 into the number 7.
+        same = by_number.get(parse_number(text), set())
+        plain = numeric or variable.stored != "text" or text.strip().isdecimal()
+        return codes.get(min(same), UNSEEN) if plain and len(same) == 1 else UNSEEN
+
+    values = column.spread([code_of(text) for text in column.texts])
+    if response and (unseen := values == UNSEEN).any():
+        text = column.texts[column.values[unseen.argmax()]].strip()
+        raise ArfError(
+            f"Column {column.name}, row {column.row(unseen):,} holds {text!r}, a response that "
+            f"the model never saw.{suggestion(text, variable.levels)}"
+        )
+    return values
+
+
+def _arrow(column: Column) -> "pyarrow.Array":
+    """Built from buffers, because `pyarrow.array` imports pandas."""
+    import pyarrow as pa
+
+    def array(kind: pa.DataType, present: np.ndarray, *buffers: np.ndarray | bytes) -> pa.Array:
+        parts = (np.packbits(present, bitorder="little"), *buffers)
+        return pa.Array.from_buffers(kind, len(present), [pa.py_buffer(part) for part in parts])
+
+    present = ~column.blank()
+    if column.textual:
+        texts = [text.strip().encode(errors="replace") for text in column.texts]
+        ends = np.cumsum([0, *map(len, texts)], dtype=np.int64)
+        distinct = array(pa.large_string(), np.ones(len(texts), bool), ends, b"".join(texts))
+        return distinct.take(array(pa.int64(), present, column.values.astype(np.int64)))
+    values = np.where(present, column.values, 0)
+    if column.stored == "date":
+        return array(pa.date32(), present, values.astype(np.int32))
+    if column.stored == "datetime":
+        return array(pa.timestamp("us"), present, np.round(values * 1e6).astype(np.int64))
+    if (np.abs(values) < 2**63).all() and (values == np.round(values)).all():
+        return array(pa.int64(), present, values.astype(np.int64))
+    return array(pa.float64(), present, values)

@@ -1,0 +1,1 @@
+"""Data files and frames, as tables of columns."""

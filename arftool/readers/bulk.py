@@ -1,0 +1,140 @@
+"""Large text tables, parsed by pyarrow on every core.
+
+Arrays are read through their buffers, because pyarrow's own conversions import pandas.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from arftool.arrays import Floats
+from arftool.errors import ArfError
+from arftool.readers.content import Content
+from arftool.readers.layout import Layout, is_footer
+from arftool.readers.numbers import CODE, MISSING_WORDS, is_missing
+from arftool.readers.table import Column, Notation
+
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+
+
+@dataclass(frozen=True)
+class Bulk:
+    """A request for some columns. Plain numbers come back typed, and all else as text."""
+
+    layout: Layout
+    notation: Notation
+    names: Sequence[str]
+    verbatim: Collection[str]
+
+    def read_if_regular(self, content: Content, start: int, delimiter: str) -> list[Column] | None:
+        """None if the rows need tidying first, or a fault in them needs placing."""
+        last = content[-4096:].decode(errors="ignore").rstrip().splitlines() or [""]
+        if is_footer([cell.strip('"') for cell in last[-1].split(delimiter)], self.layout):
+            return None
+        width = max(len(self.layout.names), len(self.layout.sample[0]))
+        try:
+            columns = self.read(memoryview(content)[start:], delimiter, width)
+        except ArfError:
+            return None
+        if any("\n" in text for column in columns for text in column.texts):
+            return None
+        empty = np.ones(len(columns[0].values), bool)
+        for column in columns:
+            if not (empty := empty & column.blank()).any():
+                return columns
+        empty_row = rb'[\r\n][ \t"' + re.escape(delimiter.encode()) + rb"]+(?:[\r\n]|\Z)"
+        return None if re.search(empty_row, content) else columns
+
+    def read(self, data: memoryview, delimiter: str, width: int) -> list[Column]:
+        places = {name: at for at, name in enumerate(self.layout.names)}
+        keys = [str(places[name]) for name in self.names]
+        types = {
+            key: self._type(name, int(key)) for key, name in zip(keys, self.names, strict=True)
+        }
+        surplus = {str(at): pa.null() for at in range(len(places), width)}
+        missing = [spell(word) for word in MISSING_WORDS for spell in (str, str.lower, str.upper)]
+        try:
+            table = csv.read_csv(
+                pa.BufferReader(pa.py_buffer(data)),
+                csv.ReadOptions(
+                    column_names=[str(at) for at in range(width)],
+                    block_size=max(2**21, 2000 * width),
+                ),
+                csv.ParseOptions(delimiter=delimiter, newlines_in_values=b'"' in bytes(data[: 2**20])),
+                csv.ConvertOptions(
+                    column_types={key: kind for key, kind in types.items() if kind} | surplus,
+                    include_columns=keys + list(surplus),
+                    null_values=missing + [f" {word}" for word in missing],
+                    true_values=[],
+                    false_values=[],
+                    decimal_point=self.notation.decimal or ".",
+                ),
+            )
+        except pa.ArrowException as error:
+            raise ArfError(f"Cannot read the table: {error}") from error
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return list(pool.map(_column, self.names, table.columns))
+
+    def _type(self, name: str, place: int) -> pa.DataType | None:
+        """From the first rows. None lets pyarrow take decimals, or text if it meets any."""
+        cells = [row[place].strip() for row in self.layout.sample if place < len(row)]
+        cells = [cell for cell in cells if not is_missing(cell)]
+        if name in self.verbatim or not cells or any(map(CODE.fullmatch, cells)):
+            return _TEXT
+        if all(cell.removeprefix("-").isdecimal() for cell in cells):
+            # Read as numbers, a later 007 would lose its zeros.
+            return pa.string() if 2 * len(set(cells)) > len(cells) else _TEXT
+        mark = self.notation.decimal or ("" if "." in self.notation.doubtful else ".")
+        decimal = re.compile(rf"[-+]?\d*[{mark}\d]?\d*([eE][-+]?\d+)?")
+        return None if all(map(decimal.fullmatch, cells)) else _TEXT
+
+
+def _column(name: str, array: pa.ChunkedArray) -> Column:
+    if pa.types.is_string(array.type):
+        array = _whole_numbers(array) or array.dictionary_encode()
+    if not pa.types.is_dictionary(array.type):
+        return Column(name, _floats(array))
+    chunks = array.unify_dictionaries().chunks
+    codes = np.concatenate([_view(chunk.indices, np.int32) for chunk in chunks], dtype=np.int64)
+    return Column(name, codes, "text", chunks[-1].dictionary.to_pylist())
+
+
+def _whole_numbers(array: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """Numbers, if every text is blank or a whole number that is no code."""
+    chunks = []
+    for chunk in array.chunks:
+        _, offsets, letters = chunk.buffers()
+        starts = np.frombuffer(offsets, np.int32, len(chunk) + 1)
+        sizes = np.diff(starts)
+        firsts = np.frombuffer(letters or b"", np.uint8)[starts[:-1][sizes > 1]]
+        if sizes.max(initial=0) > 16 or (firsts == ord("0")).any():
+            return None
+        present = pa.py_buffer(np.packbits(sizes > 0, bitorder="little"))
+        chunks.append(pa.Array.from_buffers(pa.string(), len(chunk), [present, offsets, letters]))
+    try:
+        return pa.chunked_array(chunks).cast(pa.int64())
+    except pa.ArrowInvalid:
+        return None
+
+
+def _floats(array: pa.ChunkedArray) -> Floats:
+    values = np.empty(len(array))
+    kind = np.int64 if pa.types.is_integer(array.type) else np.float64
+    start = 0
+    for chunk in array.chunks:
+        part = values[start : start + len(chunk)]
+        part[:] = _view(chunk, kind)
+        if chunk.null_count:
+            bits = np.frombuffer(chunk.buffers()[0], np.uint8)
+            part[np.unpackbits(bits, count=len(chunk), bitorder="little") == 0] = np.nan
+        start += len(chunk)
+    return values
+
+
+def _view(chunk: pa.Array, kind: type) -> np.ndarray:
+    return np.frombuffer(chunk.buffers()[1] or b"", kind, len(chunk))

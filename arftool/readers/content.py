@@ -1,0 +1,95 @@
+"""The bytes of a data file, their hash, and their text."""
+
+import gzip
+import hashlib
+import io
+import mmap
+import os
+import sys
+import zlib
+from collections.abc import Callable
+from threading import Thread
+
+import numpy as np
+
+from arftool.errors import ArfError, UsageError
+
+Content = bytes | mmap.mmap
+
+MAX_UNPACKED = 2 * 2**30
+MAX_EXPANSION = 200
+ALWAYS_UNPACKED = 128 * 2**20
+
+
+def read_content(path: str) -> Content:
+    """A file is mapped, not copied, so that its unused columns take no memory."""
+    try:
+        if path == "-":
+            return sys.stdin.buffer.read()
+        with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size < 2**20:
+                return file.read()
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise ArfError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def start_hashing(content: Content) -> Callable[[], str]:
+    """Hash on a thread, beside the parsing. The function returned waits for the SHA-256."""
+    digest = hashlib.sha256()
+    thread = Thread(target=digest.update, args=(content,), daemon=True)
+    thread.start()
+
+    def result() -> str:
+        thread.join()
+        return digest.hexdigest()
+
+    return result
+
+
+def unpacked_limit(packed: int) -> int:
+    return min(MAX_UNPACKED, max(ALWAYS_UNPACKED, MAX_EXPANSION * packed))
+
+
+def check_unpacked(size: int, packed: int) -> None:
+    if size > (limit := unpacked_limit(packed)):
+        raise ArfError(
+            f"The file unpacks to more than {limit // 2**20:,} MiB, the limit for its size. "
+            "Save it as plain CSV."
+        )
+
+
+def gunzipped(content: Content) -> bytes:
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
+            data = file.read(unpacked_limit(len(content)) + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise ArfError("The gzip file is damaged or cut short. Get a new copy.") from error
+    check_unpacked(len(data), len(content))
+    return data
+
+
+def is_plain(content: Content) -> bool:
+    """Whether the bytes are ASCII, which needs no decoding. NUL would point to UTF-16."""
+    return b"\0" not in content[:4096] and np.frombuffer(content, np.uint8).max(initial=0) < 128
+
+
+def decoded(content: Content, encoding: str | None, notes: list[str]) -> str:
+    if encoding is None and is_plain(content):
+        return str(content, "ascii")
+    if encoding is None:
+        from charset_normalizer import from_bytes
+
+        usual = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+        match = from_bytes(bytes(content), cp_isolation=usual, preemptive_behaviour=False).best()
+        if match is None:
+            raise ArfError("The text is not UTF-8, UTF-16 or cp1252. Name its --encoding.")
+        if match.encoding == "cp1252":
+            notes.append("The text was read as cp1252. If letters look wrong, give --encoding.")
+        encoding = match.encoding
+    try:
+        return str(content, encoding).removeprefix("\ufeff")
+    except LookupError as error:
+        raise UsageError(f"There is no --encoding {encoding!r}. Try utf-8 or cp1252.") from error
+    except ValueError as error:
+        raise ArfError(f"The text is not {encoding}: {error}. Give another --encoding.") from error

@@ -1,0 +1,126 @@
+"""Text tables: CSV and its kin."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from arftool.errors import ArfError, UsageError
+from arftool.readers.content import Content, decoded, is_plain
+from arftool.readers.layout import Row, body_of, find_layout, head_of, text_columns, usual_width
+from arftool.readers.numbers import is_number, shown_mark
+from arftool.readers.table import Column, Notation, Table
+from arftool.settings import Settings
+
+BULK_BYTES = 2**19
+"""Below this size, a file is parsed in less time than pyarrow takes to import."""
+DELIMITERS = "\t;|, "
+_NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+
+@dataclass(frozen=True)
+class Text:
+    """UTF-8 text, and how its fields are set apart."""
+
+    content: Content
+    delimiter: str
+    padded: bool = False
+    """Whether spaces come between a delimiter and a quote."""
+
+    def rows(self, strict: bool = True) -> Iterator[Row]:
+        lines = (match[0].decode() for match in _LINE.finditer(self.content))
+        if self.delimiter == " ":
+            lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+        skip = self.padded or self.delimiter == " "
+        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=skip)
+        line = 0
+        try:
+            for cells in reader:
+                if strict and reader.line_num > line + 1:
+                    self._check_quotes(cells, line + 1)
+                line = reader.line_num
+                yield line, cells
+        except csv.Error as error:
+            raise _open_quote(line + 1) from error
+
+    def _check_quotes(self, cells: list[str], line: int) -> None:
+        """A quote that is never closed swallows whole rows into one cell."""
+        for cell in cells:
+            inner = cell.splitlines()[1:]
+            if any(text.count(self.delimiter) >= max(1, len(cells) - 1) for text in inner) and (
+                self.delimiter != " "
+            ):
+                raise _open_quote(line)
+
+
+def _open_quote(line: int) -> ArfError:
+    return ArfError(
+        f"Line {line:,} opens a quote that is not closed, or has a field of more than "
+        f"{csv.field_size_limit():,} characters. Correct that line."
+    )
+
+
+def read_delimited(content: Content, settings: Settings, notes: list[str]) -> Table:
+    if settings.encoding or not is_plain(content):
+        content = decoded(content, settings.encoding, notes).encode(errors="replace")
+    if content[-1:] == b"\x1a":  # the end-of-file mark of DOS
+        content = content[:-1]
+    text = _dialect(content, settings.delimiter)
+    layout = find_layout(head_of(text.rows()), settings.header, notes)
+    mark = shown_mark(cell for cells in layout.sample for cell in cells)
+    doubtful = {",": "", ";": ".,"}.get(text.delimiter, ",")
+    notation = Notation(mark, doubtful, declared=False)
+
+    def load(names: Sequence[str], verbatim: Collection[str]) -> list[Column]:
+        if len(content) < BULK_BYTES:
+            return text_columns(body_of(text.rows(), layout, notes), layout, names)
+        from arftool.readers.bulk import Bulk
+
+        bulk = Bulk(layout, notation.under(settings), names, verbatim)
+        if text.delimiter != " " and not text.padded:
+            start = _offset(content, layout.lines_above)
+            if columns := bulk.read_if_regular(content, start, text.delimiter):
+                return columns
+        tidy = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+        csv.writer(tidy).writerows(body_of(text.rows(), layout, notes))
+        return bulk.read(tidy.detach().getbuffer(), ",", len(layout.names))
+
+    return Table(layout.names, load, notation, layout.row_names)
+
+
+def _offset(content: Content, lines: int) -> int:
+    ends = (match.end() for _, match in zip(range(lines), _LINE.finditer(content), strict=False))
+    return max(ends, default=0)
+
+
+def _dialect(content: Content, given: str | None) -> Text:
+    def text(delimiter: str) -> Text:
+        padding = re.escape(delimiter.encode()) + rb' +"[^"\r\n]*"'
+        return Text(content, delimiter, re.search(padding, content[: 2**16]) is not None)
+
+    if given is not None:
+        delimiter = _NAMED.get(given.casefold(), given)
+        if len(delimiter) != 1 or delimiter in '"\r\n' or not delimiter.isascii():
+            raise UsageError(f"--delimiter takes one character, tab or space, not {given!r}.")
+        return text(delimiter)
+    start = content[: 2**20]
+    candidates = [text(delimiter) for delimiter in DELIMITERS if delimiter.encode() in start]
+    return max([text(","), *candidates], key=lambda each: (_fit(each), each.delimiter in "\t;|"))
+
+
+def _fit(text: Text) -> float:
+    """The share of rows that are equally wide, less for cells that hold another delimiter."""
+    head = []
+    with suppress(ArfError):  # under the wrong delimiter, quotes need not pair up
+        head = head_of(text.rows(strict=False))
+    if not head or (width := usual_width(head)) < 2:
+        # One column is likelier than a few values with a space or a comma in them.
+        return 0.3 * (text.delimiter == ",") if head else 0
+    rows = [cells for _, cells in head if len(cells) == width]
+    others = "\t;|," if text.delimiter == " " else "\t;|".replace(text.delimiter, "")
+    cells = [cell for row in rows[-20:] for cell in row[:50]]
+    mixed = sum(any(mark in cell for mark in others) and not is_number(cell) for cell in cells)
+    return len(rows) / len(head) * (1 - 0.9 * mixed / len(cells))

@@ -1,0 +1,106 @@
+"""Opening any source. A file's format is told by its first bytes, never by its name."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeAlias
+
+from arftool.errors import ArfError, UsageError
+from arftool.readers.content import Content, gunzipped, read_content, start_hashing
+from arftool.readers.table import Table
+from arftool.settings import READ_OPTIONS, Settings, flag
+
+if TYPE_CHECKING:
+    import pandas
+
+DataSource: TypeAlias = "str | os.PathLike[str] | pandas.DataFrame"
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    signature: bytes
+    """A pattern for the file's first bytes."""
+    reader: str
+    """`module.function`, imported only when a file needs it."""
+    options: tuple[str, ...] = ()
+
+
+_EVERY_FORMAT = ("decimal", "date_order")
+_SAS = ("encoding", "catalog")
+FORMATS = (
+    Format(
+        "SAS transport", rb"HEADER RECORD\*{7}LIB", "transport.read_transport", ("member", *_SAS)
+    ),
+    Format("SAS", rb"\0{12}\xc2\xea\x81\x60", "statistical.read_sas", _SAS),
+    Format("SPSS", rb"\$FL[23]", "statistical.read_spss", ("encoding",)),
+    Format("Stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", "statistical.read_stata", ("encoding",)),
+    Format("Parquet", rb"PAR1[\0-\x1f]", "parquet.read_parquet"),
+    Format("Excel", rb"PK\x03\x04|\xd0\xcf\x11\xe0", "excel.read_excel", ("sheet", "header")),
+    Format("text", rb"", "delimited.read_delimited", ("encoding", "delimiter", "header")),
+)
+_NOT_TABLES = {
+    rb"\*\*COMPRESSED\*\*|LIB CONTROL": (
+        "a SAS CPORT file, which only SAS can read. Export it with the XPORT engine instead"
+    ),
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|table|!--)": (
+        "an HTML or XML page, not a data table. If it was downloaded, fetch the raw file"
+    ),
+    rb"\0{12}\xc2\xea\x81\x63": "a SAS format catalog. Give it as --catalog, beside the data",
+    rb"RD[XA]\d\n|X\n\0\0": "in R's own format. Save it with write.csv",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|\x1f\x8b": "compressed. Unpack it first",
+    rb"%PDF-|\x89PNG|\xff\xd8\xff|SQLite format|ARROW1": "not a data table. Save the data as CSV",
+    rb'\s*(\[\s*)?\{\s*"': "JSON, not a data table. Save the data as CSV",
+    rb"version https://git-lfs": "a Git LFS pointer. Fetch the data with `git lfs pull`",
+}
+
+
+@dataclass(frozen=True)
+class Opened:
+    table: Table
+    path: str | None = None
+    sha256: Callable[[], str | None] = lambda: None
+
+
+def open_source(source: DataSource, settings: Settings, notes: list[str]) -> Opened:
+    """`notes` gains a sentence for each thing assumed, now and when columns are loaded."""
+    if isinstance(source, str | os.PathLike):
+        path = os.fsdecode(source)
+        content = read_content(path)
+        sha256 = start_hashing(content)
+        opened = Opened(
+            _read(path, content, settings, notes), None if path == "-" else path, sha256
+        )
+    else:
+        import pandas
+
+        from arftool.readers.dataframe import read_dataframe
+
+        if not isinstance(source, pandas.DataFrame):
+            raise UsageError(
+                f"The data must be a path or a DataFrame, not {type(source).__name__}."
+            )
+        opened = Opened(read_dataframe(source))
+    if not opened.table.names:
+        raise ArfError("The data has no columns.")
+    table = replace(opened.table, notation=opened.table.notation.under(settings))
+    return replace(opened, table=table)
+
+
+def _read(path: str, content: Content, settings: Settings, notes: list[str]) -> Table:
+    if content[:2] == b"\x1f\x8b":
+        content = gunzipped(content)
+    start, shown = content[:1024], "The input" if path == "-" else path
+    for signature, what in _NOT_TABLES.items():
+        if re.match(signature, start):
+            raise ArfError(f"{shown} is {what}.")
+    kind = next(kind for kind in FORMATS if re.match(kind.signature, start))
+    if kind.title == "text" and re.search(r"\.(xpt|sas7bdat|sav|dta|parquet|xlsx)$", path, re.I):
+        raise ArfError(f"{shown} is empty, damaged or not what its name says. Get a new copy.")
+    for key in READ_OPTIONS:
+        if getattr(settings, key) is not None and key not in kind.options + _EVERY_FORMAT:
+            raise UsageError(f"{flag(key)} does not apply to {kind.title} files. Leave it out.")
+    module, function = kind.reader.split(".")
+    return getattr(import_module(f"arftool.readers.{module}"), function)(content, settings, notes)

@@ -1,0 +1,54 @@
+"""Any data file as a pandas frame."""
+
+import os
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from arftool.errors import UsageError, suggestion
+from arftool.readers.formats import open_source
+from arftool.readers.inference import typed
+from arftool.readers.table import SECONDS_PER_DAY, Column
+from arftool.settings import READ_OPTIONS, gather
+
+
+def read(path: str | os.PathLike[str], **read_options: Any) -> pd.DataFrame:
+    """Read a data file as `arf` does, with the options that describe a file.
+
+    Labelled values keep their codes. `attrs` holds the `labels` of columns, their
+    `value_labels`, and `notes` on what was assumed. Row names become the index. A column with
+    stray or ambiguous values stays text, and is refused only if an analysis uses it.
+    """
+    for key in read_options.keys() - set(READ_OPTIONS):
+        raise UsageError(f"read() has no option {key!r}.{suggestion(key, READ_OPTIONS)}")
+    notes: list[str] = []
+    table = open_source(path, gather(read_options), notes).table
+    columns = [typed(column, table.notation, notes) for column in table.load(table.names, ())]
+    frame = pd.DataFrame({column.name: _series(column) for column in columns}, copy=False)
+    if table.row_names:
+        frame = frame.set_index(list(table.row_names))
+    frame.attrs = {
+        "labels": {column.name: column.label for column in columns if column.label},
+        "value_labels": {
+            column.name: dict(column.value_labels) for column in columns if column.value_labels
+        },
+        "notes": notes,
+    }
+    return frame
+
+
+def _series(column: Column) -> Any:
+    if column.stored == "number":
+        return column.values
+    if not column.textual:
+        seconds = column.values * (SECONDS_PER_DAY if column.stored == "date" else 1)
+        return np.round(seconds * 1e6).astype("datetime64[us]")
+    texts = [text.strip() or None for text in column.texts]
+    cells = np.array(texts, object)[column.values]
+    if column.category:
+        levels = [text for text in dict.fromkeys(texts) if text]
+        return pd.Categorical(cells, levels, ordered=column.category == "ordered")
+    if column.stored == "boolean":
+        return pd.Series(cells).map({"True": True, "False": False}).astype("boolean")
+    return cells

@@ -1,0 +1,147 @@
+"""What every reader returns: a table whose columns are loaded on request."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Any, Literal
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints
+from arftool.errors import ArfError
+from arftool.model.condition import value_text
+from arftool.model.schema import Kind, Stored, Variable
+from arftool.settings import Settings
+
+MAX_COLUMNS = 100_000
+SECONDS_PER_DAY = 86_400
+MEASURES: dict[Stored, Kind] = {"number": "numeric", "date": "date", "datetime": "datetime"}
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column as the data holds it.
+
+    Numbers and dates are float64, as in `Variable`. Text and booleans are integer indexes into
+    `texts`, where a missing value is blank. Work on text is thus done once per distinct value.
+    """
+
+    name: str
+    values: np.ndarray
+    stored: Stored = "number"
+    texts: Sequence[str] = ()
+    label: str = ""
+    value_labels: Mapping[str, str] = field(default_factory=dict)
+    category: Literal["factor", "ordered"] | None = None
+    """Set if the data itself declares the column categorical. `texts` are then in its order."""
+    rows: Ints | None = None
+    """Each value's row in the data, once some rows are left out."""
+
+    @property
+    def textual(self) -> bool:
+        return self.stored not in MEASURES
+
+    def counts(self) -> Ints:
+        return np.bincount(self.values, minlength=len(self.texts))
+
+    def spread(self, per_text: Sequence[float] | Floats) -> Floats:
+        """One number per row, from one per text."""
+        return np.asarray(per_text, np.float64)[self.values]
+
+    def blank(self) -> Bools:
+        if self.textual:
+            return np.array([not text.strip() for text in self.texts], bool)[self.values]
+        return np.isnan(self.values)
+
+    def row(self, marked: Bools) -> int:
+        """The number, from 1, of the first marked row."""
+        first = int(marked.argmax())
+        return 1 + (first if self.rows is None else int(self.rows[first]))
+
+    def take(self, rows: Ints | None) -> "Column":
+        if rows is None:
+            return self
+        places = rows if self.rows is None else self.rows[rows]
+        return replace(self, values=self.values[rows], rows=places).compacted()
+
+    def compacted(self) -> "Column":
+        """Without the texts that no row holds."""
+        if not self.textual or (held := self.counts() > 0).all():
+            return self
+        texts = [self.texts[index] for index in np.flatnonzero(held)]
+        return replace(self, values=(held.cumsum() - 1)[self.values], texts=texts)
+
+    def as_text(self) -> "Column":
+        if self.textual:
+            return self
+        distinct = np.unique(self.values)
+        texts = [spelled(value, self.stored) for value in distinct.tolist()]
+        return replace(self, values=distinct.searchsorted(self.values), stored="text", texts=texts)
+
+    def as_measure(self, values: Floats, stored: Stored) -> "Column":
+        """With numbers or dates for values. Moments that all fall at midnight are dates."""
+        if stored == "datetime" and not (np.abs(np.fmod(values, SECONDS_PER_DAY)) > 0).any():
+            values, stored = values / SECONDS_PER_DAY, "date"
+        return replace(self, values=values, stored=stored, texts=())
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a table writes numbers and dates as text."""
+
+    decimal: str | None = None
+    """The decimal mark, if it was given or the table shows it."""
+    doubtful: str = ","
+    """Otherwise, the marks that leave 1,234 or 1.234 in doubt. The rest read as in English."""
+    date_order: str | None = None
+    declared: bool = True
+    """Whether the format has types of its own, so that digits stored as text are codes."""
+
+    def under(self, settings: Settings) -> "Notation":
+        decimal = {"point": ".", "comma": ","}.get(settings.decimal or "", self.decimal)
+        return replace(self, decimal=decimal, date_order=settings.date_order)
+
+
+@dataclass(frozen=True)
+class Table:
+    names: Sequence[str]
+    load: Callable[[Sequence[str], Collection[str]], list[Column]]
+    """Reads the named columns. Those also in its second argument keep the file's spelling."""
+    notation: Notation = Notation()
+    row_names: Collection[str] = ()
+    """Columns that only name or number the rows."""
+
+    def __post_init__(self) -> None:
+        check_width(len(self.names))
+        places: dict[str, int] = {}
+        for place, name in enumerate(self.names, 1):
+            if places.setdefault(name, place) != place:
+                raise ArfError(
+                    f"Columns {places[name]} and {place} are both named {name!r}. Rename one."
+                )
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise ArfError(f"The data has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
+
+
+def text_column(name: str, cells: Iterable[str]) -> Column:
+    codes: dict[str, int] = {}
+    values = np.array([codes.setdefault(cell, len(codes)) for cell in cells], np.int64)
+    return Column(name, values, "text", list(codes))
+
+
+def spelled(value: float, stored: Stored = "number") -> str:
+    """The one spelling of a number or date that levels and recodes go by."""
+    if value != value:
+        return ""
+    return value_text(value, Variable("", MEASURES[stored] if np.isfinite(value) else "numeric"))
+
+
+def cell_text(cell: Any) -> str:
+    if isinstance(cell, timedelta):
+        return spelled(cell.total_seconds())
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return spelled(cell) if isinstance(cell, float) else str(cell)
