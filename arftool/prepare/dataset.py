@@ -21,6 +21,10 @@ from arftool.settings import Settings, flag
 
 _LEFT_OUT = {
     "identifier": "Left out as identifiers, with nearly all values distinct: {}.",
+    "repeated identifier": (
+        "Left out as identifiers: {}. Some subjects have several rows, but the tests assume one "
+        "each: choose it with `where` in a config."
+    ),
     "constant": "Left out as constant: {}.",
     "empty": "Left out as empty: {}.",
     "copy": "Left out as the response under another name: {}. Name it in --predictors to keep it.",
@@ -109,6 +113,9 @@ def _predictors(
     left_out: dict[str, list[str]] = defaultdict(list)
     for column in columns:
         name, rule = column.name, rules.get(column.name, NO_RULES)
+        if not rule.categorical and screening.is_plainly_names(column):
+            left_out["identifier"].append(name)
+            continue
         remarks: list[str] = []
         variable, values = encode(column, rule, notation, remarks)
         fault = screening.fault_of(variable, values, name in question.named, rule.categorical)
@@ -121,10 +128,12 @@ def _predictors(
                 fault = "copy"
         if fault:
             left_out[fault].append(name)
-        else:
-            screening.check_levels(variable)
-            kept.append((variable, values))
-            notes += remarks
+            continue
+        screening.check_levels(variable)
+        kept.append((variable, values))
+        notes += remarks
+        if screening.resembles_serial_dates(variable, values):
+            notes.append(f"{name} is read as numbers, but may be dates that lost their format.")
     sentences = [_LEFT_OUT[fault].format(_listed(names)) for fault, names in left_out.items()]
     if not kept:
         raise ArfError(f"No predictor is left to split on. {' '.join(sentences)}")

@@ -13,8 +13,8 @@ from arftool.errors import ArfError, suggestion
 from arftool.model.schema import Stored, Variable
 from arftool.prepare.rules import Rules, changes_of, measure_of
 from arftool.readers.choice import folded, tidy
-from arftool.readers.inference import strictly_typed, typed
-from arftool.readers.numbers import is_missing, parse_number
+from arftool.readers.inference import holds_codes, strictly_typed, typed
+from arftool.readers.numbers import CODE, is_missing, parse_number
 from arftool.readers.table import MEASURES, Column, Notation
 
 Encoded = tuple[Variable, Floats]
@@ -34,15 +34,31 @@ def encode(
     column: Column, rules: Rules, notation: Notation, notes: list[str], response: bool = False
 ) -> Encoded:
     changes = changes_of(column, rules)
-    if not _is_factor(column, rules, changes, notes):
+    if not _is_factor(column, rules, changes, notes) and not _stays_codes(
+        column, changes, notation
+    ):
         measured = measure(column, changes, notation, notes)
         if not measured.textual:
-            # Text that only missing words keep from being numbers needs no undoing.
-            stored = column.stored if changes else measured.stored
+            absent = {
+                text: changes.get("", "") for text in column.texts if text and is_missing(text)
+            }
+            originals = tuple(sorted((absent | changes).items()))
             kind, label = MEASURES[measured.stored], rules.labels or column.label
-            originals = tuple(sorted(changes.items()))
-            return Variable(column.name, kind, label, (), stored, originals), measured.values
+            return Variable(column.name, kind, label, (), column.stored, originals), measured.values
+        if padded := _padded_number(column):
+            notes.append(
+                f"{column.name} is read as text because of the zero in {padded!r}. If it holds "
+                "numbers, remove such zeros."
+            )
     return _factor(column, rules, changes, notes, response)
+
+
+def _padded_number(column: Column) -> str | None:
+    """A value like 07 among digits of unequal lengths, which are unlikely to be codes."""
+    texts = [text.strip() for text in column.texts if not is_missing(text)]
+    if all(map(str.isdecimal, texts)) and len(set(map(len, texts))) > 1:
+        return min((text for text in texts if text[0] == "0" and text[1:]), default=None)
+    return None
 
 
 def _is_factor(column: Column, rules: Rules, changes: Mapping[str, str], notes: list[str]) -> bool:
@@ -63,6 +79,13 @@ def _is_factor(column: Column, rules: Rules, changes: Mapping[str, str], notes: 
     return bool(labelled) and len(labelled) == len(values)
 
 
+def _stays_codes(column: Column, changes: Mapping[str, str], notation: Notation) -> bool:
+    """Codes that are renamed to other digits, as when sites are pooled, are still codes."""
+    if any(map(CODE.fullmatch, changes.values())):
+        return True
+    return any(changes.values()) and column.textual and holds_codes(column, notation)
+
+
 def measure(
     column: Column,
     changes: Mapping[str, str],
@@ -76,9 +99,11 @@ def measure(
         result = strictly_typed(rest, notation, notes, expected)
         if result.textual:
             return column
-        changed = [
-            (column.values == at, changes[t]) for at, t in enumerate(column.texts) if t in changes
-        ]
+        news = (
+            changes.get(text, changes.get("") if is_missing(text) else None)
+            for text in column.texts
+        )
+        changed = [(column.values == at, new) for at, new in enumerate(news) if new]
     else:
         result = column
         changed = [
@@ -104,7 +129,7 @@ def _factor(
 ) -> Encoded:
     texts = column.as_text()
     became = _level_names(texts, changes, notes, response)
-    levels = _in_order(column, rules, became)
+    levels = _in_order(texts, rules, became)
     codes = {level: code for code, level in enumerate(levels)}
     originals = {**changes, **dict(zip(texts.texts, became, strict=True))}
     # A value that another was turned into is listed even if unchanged, to show that it occurs.
@@ -112,7 +137,7 @@ def _factor(
     listed = [(old, new) for old, new in originals.items() if old != new or old and new in targets]
     variable = Variable(
         column.name,
-        "ordered" if (rules.ordered or column.category == "ordered") and not response else "factor",
+        "ordered" if (rules.ordered or column.order) and not response else "factor",
         rules.labels or column.label,
         tuple(levels),
         column.stored,
@@ -135,7 +160,7 @@ def _level_names(
     for key, counts in spellings.items():
         usual[key] = recoded.get(key) or min(counts, key=lambda name: (-counts[name], name))
         if response and is_missing(key):
-            usual[key] = ""
+            usual[key] = changes.get("", "")
         elif len(counts) > 1:
             merged.append(f"{' and '.join(map(repr, sorted(counts)))} as {usual[key]!r}")
     if merged:
@@ -152,16 +177,17 @@ def _level_names(
 
 def _in_order(column: Column, rules: Rules, became: Sequence[str]) -> list[str]:
     levels = [level for level in dict.fromkeys(became) if level]
-    if not rules.ordered:
-        return levels if column.category == "ordered" else sorted(levels, key=_natural)
-    originals = dict(zip(map(folded, column.as_text().texts), became, strict=True))
+    order = rules.ordered or column.order
+    if not order:
+        return sorted(levels, key=_natural)
+    originals = dict(zip(map(folded, column.texts), became, strict=True))
     by_word = (
         originals | {folded(level): level for level in levels} | {name: name for name in levels}
     )
-    listed = (by_word.get(word) or by_word.get(folded(word)) for word in rules.ordered)
+    listed = (by_word.get(word) or by_word.get(folded(word)) for word in order)
     ordered = [level for level in dict.fromkeys(listed) if level]
     for level in sorted(set(levels) - set(ordered)):
-        unused = [word for word in rules.ordered if folded(word) not in by_word]
+        unused = [word for word in order if folded(word) not in by_word]
         hint = (
             f" It lists {unused[0]!r}, which is no level.{suggestion(unused[0], levels)}"
             if unused

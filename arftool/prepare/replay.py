@@ -61,7 +61,7 @@ def replay(
         column = columns[found[variable.name]].take(rows)
         rule = rules.get(column.name, NO_RULES)
         if variable.categorical:
-            return _levels(column, variable, rule, table.notation, is_response)
+            return _levels(column, variable, rule, table.notation, notes, is_response)
         return _measures(column, variable, rule, table.notation, notes)
 
     if response:
@@ -117,15 +117,20 @@ def _measures(
 
 
 def _levels(
-    column: Column, variable: Variable, rules: Rules, notation: Notation, response: bool
+    column: Column,
+    variable: Variable,
+    rules: Rules,
+    notation: Notation,
+    notes: list[str],
+    response: bool,
 ) -> Floats:
     numeric = column.stored == "number"
     if variable.stored != "text":
-        column = typed(column, notation, [])
+        column = typed(column, notation, notes)
     column = column.as_text()
     codes = {level: float(code) for code, level in enumerate(variable.levels)} | {"": nan}
     words = {"": "", **{level: level for level in variable.levels}, **rules.recode}
-    words |= dict.fromkeys(rules.missing, "") | dict(variable.originals)
+    words |= dict.fromkeys(rules.missing, words[""]) | dict(variable.originals)
     loose = {folded(word): new for word, new in words.items()}
     by_number: dict[float | None, set[str]] = {}
     for word, new in words.items():
@@ -137,18 +142,25 @@ def _levels(
             if (new := words.get(word, loose.get(folded(word)))) is not None:
                 return codes.get(new.strip(), UNSEEN)
         if is_missing(text) and (response or variable.stored != "text"):
-            return codes.get(words[""], UNSEEN) if variable.stored != "text" else nan
-        # A spreadsheet turns the code 007 into the number 7.
-        same = by_number.get(parse_number(text), set())
-        plain = numeric or variable.stored != "text" or text.strip().isdecimal()
-        return codes.get(min(same), UNSEEN) if plain and len(same) == 1 else UNSEEN
+            return codes.get(words[""], UNSEEN)
+        # A spreadsheet turns the code 007 into the number 7, but as text 250.10 is not 250.1.
+        number = parse_number(text)
+        same = by_number.get(number, set())
+        if len(same) == 1 and (numeric or variable.stored != "text" or (number or 0) % 1 == 0):
+            return codes.get(min(same), UNSEEN)
+        return UNSEEN
 
     values = column.spread([code_of(text) for text in column.texts])
-    if response and (unseen := values == UNSEEN).any():
+    if (unseen := values == UNSEEN).any():
         text = column.texts[column.values[unseen.argmax()]].strip()
-        raise ArfError(
-            f"Column {column.name}, row {column.row(unseen):,} holds {text!r}, a response that "
-            f"the model never saw.{suggestion(text, variable.levels)}"
+        if response:
+            raise ArfError(
+                f"Column {column.name}, row {column.row(unseen):,} holds {text!r}, a response "
+                f"that the model never saw.{suggestion(text, variable.levels)}"
+            )
+        notes.append(
+            f"{column.name} has levels that the model never saw, such as {text!r}, in "
+            f"{unseen.sum():,} of {len(values):,} rows."
         )
     return values
 

@@ -115,7 +115,7 @@ def changes_of(column: Column, rules: Rules) -> dict[str, str]:
     if not rules.missing and not rules.recode:
         return {}
     vocabulary = Vocabulary(column)
-    words = {**rules.recode, **dict.fromkeys(rules.missing, "")}
+    words = {**rules.recode, **dict.fromkeys(rules.missing, rules.recode.get("", ""))}
     changes = {
         value: new.strip() for word, new in words.items() for value in vocabulary.values(word)
     }

@@ -7,14 +7,20 @@ import numpy as np
 from arftool.arrays import Floats
 from arftool.errors import ArfError
 from arftool.model.schema import Variable
+from arftool.readers.dates import is_date
+from arftool.readers.numbers import CODE, is_number, resembles_number
+from arftool.readers.table import Column
 
 MAX_LEVELS = 10_000
 GLANCE = 32
 """The rows that settle most checks before a whole column is read."""
 FEWEST_ROWS = 20
 """In fewer rows, distinct or matching values may be chance."""
+SERIAL_DAYS = (36_526, 51_136)
+_SUBJECT = re.compile(r"u?(subj|subject|patient|pat|participant)[ _.]?(id|no|num|number)?", re.I)
 _IDENTIFIER = re.compile(
-    r".*(?<!lip)(?<!ac)(?<!o)(?<!flu)(?<!pa)id|seqn|(subj|subject|patient|pat|record|case)[ _.]?(no|num|number)?",
+    r".*(?<!lip)(?<!ac)(?<!o)(?<!flu)(?<!pa)id|seqn|(record|case)[ _.]?(no|num|number)|"
+    + _SUBJECT.pattern,
     re.I,
 )
 
@@ -28,16 +34,39 @@ def names_rows(levels: int, present: int, rows: int) -> bool:
     )
 
 
+def is_plainly_names(column: Column) -> bool:
+    """Spares a long column of names the work of being made a factor, only to be left out."""
+    rows = len(column.values)
+    if len(column.texts) <= MAX_LEVELS or not names_rows(len(column.texts), rows, rows):
+        return False
+    sample = column.texts[:: len(column.texts) // 1000]
+    measures = [
+        text for text in sample if resembles_number(text) or is_number(text) or is_date(text)
+    ]
+    return 2 * sum(not CODE.fullmatch(text) for text in measures) < len(sample)
+
+
+def resembles_serial_dates(variable: Variable, values: Floats) -> bool:
+    """Whether numbers are all days from 2000 to 2039, as a spreadsheet counts them."""
+    if variable.kind != "numeric" or not SERIAL_DAYS[0] <= values[0] < SERIAL_DAYS[1]:
+        return False
+    outside = (values < SERIAL_DAYS[0]) | (values >= SERIAL_DAYS[1]) | (values % 1 > 0)
+    return not outside.any() and bool((values % 10 > 0).any())
+
+
 def fault_of(variable: Variable, values: Floats, named: bool, declared: bool) -> str | None:
     """Why a predictor is of no use. It is `named` as a predictor, or `declared` a factor."""
     if _is_constant(values[:GLANCE]) and _is_constant(values):
         return "empty" if np.isnan(values[0]) else "constant"
-    if not variable.categorical:
-        return "identifier" if not named and _numbers_rows(variable, values) else None
-    levels = len(variable.levels)
-    if not declared and names_rows(levels, int((values == values).sum()), len(values)):
+    levels = 0 if declared else len(variable.levels)
+    if levels and names_rows(levels, int((values == values).sum()), len(values)):
         return "identifier"
-    return None
+    if named or declared:
+        return None
+    if _numbers_rows(variable, values):
+        return "identifier"
+    repeated = _SUBJECT.fullmatch(variable.name) and len(np.unique(values)) > FEWEST_ROWS
+    return "repeated identifier" if repeated else None
 
 
 def check_levels(variable: Variable) -> None:

@@ -20,6 +20,8 @@ from arftool.readers.numbers import CODE, MISSING_WORDS, is_missing
 from arftool.readers.table import Column, Notation
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d+)?Z?)?")
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,10 @@ class Bulk:
             return None
         width = max(len(self.layout.names), len(self.layout.sample[0]))
         try:
-            columns = self.read(memoryview(content)[start:], delimiter, width)
+            columns = self.read(memoryview(content)[start:], delimiter, width, False)
         except ArfError:
             return None
-        if any("\n" in text for column in columns for text in column.texts):
+        if content.find(b'"', start) >= 0 and _lines(content, start) != len(columns[0].values):
             return None
         empty = np.ones(len(columns[0].values), bool)
         for column in columns:
@@ -50,7 +52,7 @@ class Bulk:
         empty_row = rb'[\r\n][ \t"' + re.escape(delimiter.encode()) + rb"]+(?:[\r\n]|\Z)"
         return None if re.search(empty_row, content) else columns
 
-    def read(self, data: memoryview, delimiter: str, width: int) -> list[Column]:
+    def read(self, data: memoryview, delimiter: str, width: int, multiline: bool) -> list[Column]:
         places = {name: at for at, name in enumerate(self.layout.names)}
         keys = [str(places[name]) for name in self.names]
         types = {
@@ -65,7 +67,7 @@ class Bulk:
                     column_names=[str(at) for at in range(width)],
                     block_size=max(2**21, 2000 * width),
                 ),
-                csv.ParseOptions(delimiter=delimiter, newlines_in_values=b'"' in bytes(data[: 2**20])),
+                csv.ParseOptions(delimiter=delimiter, newlines_in_values=multiline),
                 csv.ConvertOptions(
                     column_types={key: kind for key, kind in types.items() if kind} | surplus,
                     include_columns=keys + list(surplus),
@@ -81,7 +83,7 @@ class Bulk:
             return list(pool.map(_column, self.names, table.columns))
 
     def _type(self, name: str, place: int) -> pa.DataType | None:
-        """From the first rows. None lets pyarrow take decimals, or text if it meets any."""
+        """From the first rows. None lets pyarrow take decimals or dates, or text if it meets any."""
         cells = [row[place].strip() for row in self.layout.sample if place < len(row)]
         cells = [cell for cell in cells if not is_missing(cell)]
         if name in self.verbatim or not cells or any(map(CODE.fullmatch, cells)):
@@ -89,16 +91,33 @@ class Bulk:
         if all(cell.removeprefix("-").isdecimal() for cell in cells):
             # Read as numbers, a later 007 would lose its zeros.
             return pa.string() if 2 * len(set(cells)) > len(cells) else _TEXT
+        if all(map(_ISO_DATE.fullmatch, cells)):
+            return None
         mark = self.notation.decimal or ("" if "." in self.notation.doubtful else ".")
         decimal = re.compile(rf"[-+]?\d*[{mark}\d]?\d*([eE][-+]?\d+)?")
         return None if all(map(decimal.fullmatch, cells)) else _TEXT
 
 
+def _lines(content: Content, start: int) -> int:
+    """Counted in pieces that fit the cache, without the empty lines at the end."""
+    tail = content[-64:]
+    letters = np.frombuffer(content, np.uint8)[
+        start : len(content) - len(tail) + len(tail.rstrip())
+    ]
+    pieces = (letters[at : at + 2**18] for at in range(0, len(letters), 2**18))
+    return 1 + sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
+
+
 def _column(name: str, array: pa.ChunkedArray) -> Column:
     if pa.types.is_string(array.type):
         array = _whole_numbers(array) or array.dictionary_encode()
+    if pa.types.is_date32(array.type):
+        return Column(name, _floats(array, np.int32), "date")
+    if pa.types.is_timestamp(array.type):
+        seconds = _floats(array, np.int64) / _PER_SECOND[array.type.unit]
+        return Column(name, seconds).as_measure(seconds, "datetime")
     if not pa.types.is_dictionary(array.type):
-        return Column(name, _floats(array))
+        return Column(name, _floats(array, np.int64 if array.type == pa.int64() else np.float64))
     chunks = array.unify_dictionaries().chunks
     codes = np.concatenate([_view(chunk.indices, np.int32) for chunk in chunks], dtype=np.int64)
     return Column(name, codes, "text", chunks[-1].dictionary.to_pylist())
@@ -122,9 +141,8 @@ def _whole_numbers(array: pa.ChunkedArray) -> pa.ChunkedArray | None:
         return None
 
 
-def _floats(array: pa.ChunkedArray) -> Floats:
+def _floats(array: pa.ChunkedArray, kind: type) -> Floats:
     values = np.empty(len(array))
-    kind = np.int64 if pa.types.is_integer(array.type) else np.float64
     start = 0
     for chunk in array.chunks:
         part = values[start : start + len(chunk)]

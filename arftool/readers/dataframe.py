@@ -47,10 +47,7 @@ def _column(name: str, series: pd.Series) -> Column:
     if kind == np.float64:
         return Column(name, np.ascontiguousarray(series.to_numpy()))
     if isinstance(kind, pd.CategoricalDtype):
-        column = _coded(name, series.cat.codes.to_numpy(), kind.categories)
-        stored = _column(name, pd.Series(kind.categories)).stored
-        held = "boolean" if stored == "boolean" else "text"
-        return replace(column, stored=held, category="ordered" if kind.ordered else "factor")
+        return _categorical(name, series.cat.codes.to_numpy(), kind)
     if types.is_object_dtype(kind):
         content = types.infer_dtype(series)
         if content in ("integer", "floating", "mixed-integer-float", "decimal"):
@@ -68,6 +65,17 @@ def _column(name: str, series: pd.Series) -> Column:
     except (TypeError, NotImplementedError) as error:
         raise ArfError(f"Column {name} holds lists or records. Use --exclude {name}.") from error
     return replace(column, stored="boolean") if types.infer_dtype(series) == "boolean" else column
+
+
+def _categorical(name: str, codes: np.ndarray, kind: pd.CategoricalDtype) -> Column:
+    levels = _column(name, pd.Series(kind.categories))
+    order = levels.as_text()
+    if levels.textual:
+        column = replace(_coded(name, codes, kind.categories), stored=levels.stored)
+    else:
+        column = replace(levels, values=np.append(levels.values, np.nan)[codes])
+    ranked = tuple(order.texts[code] for code in order.values) if kind.ordered else ()
+    return replace(column, category=True, order=ranked)
 
 
 def _coded(name: str, codes: np.ndarray, distinct: Any) -> Column:

@@ -22,6 +22,7 @@ _MOMENT = re.compile(
     (?: (?:[T:]|,?[ ]+) (?P<time> \d\d?:\d\d .*) )?""",
     re.I | re.X | re.A,
 )
+_UNORDERED = re.compile(r"\s*(?:[a-z]+,? )?\d\d?[-/.] ?\d", re.I)
 _CLOCK = re.compile(
     r"(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])m)? ?(?:Z|UTC|GMT)?"
     r"(?:([-+])(\d\d):?(\d\d)?)?",
@@ -40,7 +41,9 @@ def has_short_year(text: str) -> bool:
 
 def possible_orders(texts: Iterable[str]) -> tuple[str, ...]:
     """Year first is the custom only with dashes, and month first never is with points."""
-    sample = next((text.strip() for text in texts if is_date(text)), "")
+    sample = next((text.strip() for text in texts if _UNORDERED.match(text)), None)
+    if sample is None:
+        return ("ymd",)
     if re.match(r"\d\d?\.", sample):
         return ("dmy",)
     return ORDERS if re.match(r"\d\d-\d\d-\d\d\b", sample) else ORDERS[:2]

@@ -6,6 +6,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
 from arftool.errors import ArfError, UsageError
 from arftool.readers.content import Content, decoded, is_plain
@@ -14,8 +16,9 @@ from arftool.readers.numbers import is_number, shown_mark
 from arftool.readers.table import Column, Notation, Table
 from arftool.settings import Settings
 
-BULK_BYTES = 2**19
+BULK_BYTES = 2**18
 """Below this size, a file is parsed in less time than pyarrow takes to import."""
+MAX_LINE_BYTES = 2**24
 DELIMITERS = "\t;|, "
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -30,30 +33,28 @@ class Text:
     padded: bool = False
     """Whether spaces come between a delimiter and a quote."""
 
-    def rows(self, strict: bool = True) -> Iterator[Row]:
-        lines = (match[0].decode() for match in _LINE.finditer(self.content))
-        if self.delimiter == " ":
-            lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
-        skip = self.padded or self.delimiter == " "
-        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=skip)
-        line = 0
+    def rows(self) -> Iterator[Row]:
+        record: list[str] = []
+
+        def lines() -> Iterator[str]:
+            for match in _LINE.finditer(self.content):
+                text = match[0].decode()
+                record.append(text.strip().replace("\t", " ") + "\n" if spaced else text)
+                yield record[-1]
+
+        spaced, line = self.delimiter == " ", 0
+        parse = partial(
+            csv.reader, delimiter=self.delimiter, skipinitialspace=self.padded or spaced
+        )
         try:
-            for cells in reader:
-                if strict and reader.line_num > line + 1:
-                    self._check_quotes(cells, line + 1)
-                line = reader.line_num
+            for cells in parse(lines()):
+                if len(record) > 1:  # a stray quote would swallow whole rows into one cell
+                    next(parse(record, strict=True))
+                line += len(record)
+                record.clear()
                 yield line, cells
         except csv.Error as error:
             raise _open_quote(line + 1) from error
-
-    def _check_quotes(self, cells: list[str], line: int) -> None:
-        """A quote that is never closed swallows whole rows into one cell."""
-        for cell in cells:
-            inner = cell.splitlines()[1:]
-            if any(text.count(self.delimiter) >= max(1, len(cells) - 1) for text in inner) and (
-                self.delimiter != " "
-            ):
-                raise _open_quote(line)
 
 
 def _open_quote(line: int) -> ArfError:
@@ -68,6 +69,10 @@ def read_delimited(content: Content, settings: Settings, notes: list[str]) -> Ta
         content = decoded(content, settings.encoding, notes).encode(errors="replace")
     if content[-1:] == b"\x1a":  # the end-of-file mark of DOS
         content = content[:-1]
+    if len(content) > MAX_LINE_BYTES and not re.compile(rb"[\r\n]").search(
+        content, 0, MAX_LINE_BYTES
+    ):
+        raise ArfError("The first line is longer than the limit of 16 MiB. Is this a data table?")
     text = _dialect(content, settings.delimiter)
     layout = find_layout(head_of(text.rows()), settings.header, notes)
     mark = shown_mark(cell for cells in layout.sample for cell in cells)
@@ -86,14 +91,13 @@ def read_delimited(content: Content, settings: Settings, notes: list[str]) -> Ta
                 return columns
         tidy = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
         csv.writer(tidy).writerows(body_of(text.rows(), layout, notes))
-        return bulk.read(tidy.detach().getbuffer(), ",", len(layout.names))
+        return bulk.read(tidy.detach().getbuffer(), ",", len(layout.names), True)
 
     return Table(layout.names, load, notation, layout.row_names)
 
 
 def _offset(content: Content, lines: int) -> int:
-    ends = (match.end() for _, match in zip(range(lines), _LINE.finditer(content), strict=False))
-    return max(ends, default=0)
+    return max((match.end() for match in islice(_LINE.finditer(content), lines)), default=0)
 
 
 def _dialect(content: Content, given: str | None) -> Text:
@@ -111,11 +115,14 @@ def _dialect(content: Content, given: str | None) -> Text:
     return max([text(","), *candidates], key=lambda each: (_fit(each), each.delimiter in "\t;|"))
 
 
+def _until_fault(rows: Iterator[Row]) -> Iterator[Row]:
+    with suppress(ArfError):  # under the wrong delimiter, quotes need not pair up
+        yield from rows
+
+
 def _fit(text: Text) -> float:
     """The share of rows that are equally wide, less for cells that hold another delimiter."""
-    head = []
-    with suppress(ArfError):  # under the wrong delimiter, quotes need not pair up
-        head = head_of(text.rows(strict=False))
+    head = head_of(_until_fault(text.rows()))
     if not head or (width := usual_width(head)) < 2:
         # One column is likelier than a few values with a space or a comma in them.
         return 0.3 * (text.delimiter == ",") if head else 0

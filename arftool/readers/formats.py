@@ -36,7 +36,9 @@ FORMATS = (
     ),
     Format("SAS", rb"\0{12}\xc2\xea\x81\x60", "statistical.read_sas", _SAS),
     Format("SPSS", rb"\$FL[23]", "statistical.read_spss", ("encoding",)),
-    Format("Stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", "statistical.read_stata", ("encoding",)),
+    Format(
+        "Stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", "statistical.read_stata", ("encoding",)
+    ),
     Format("Parquet", rb"PAR1[\0-\x1f]", "parquet.read_parquet"),
     Format("Excel", rb"PK\x03\x04|\xd0\xcf\x11\xe0", "excel.read_excel", ("sheet", "header")),
     Format("text", rb"", "delimited.read_delimited", ("encoding", "delimiter", "header")),

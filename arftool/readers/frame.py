@@ -1,6 +1,7 @@
 """Any data file as a pandas frame."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,14 @@ def read(path: str | os.PathLike[str], **read_options: Any) -> pd.DataFrame:
 
 
 def _series(column: Column) -> Any:
+    if column.category:
+        cells = _series(replace(column, category=False))
+        if not column.order:
+            return pd.Categorical(cells)
+        places = {text: place for place, text in enumerate(column.order)}
+        texts = column.as_text()
+        ranks = pd.Series(texts.spread([places.get(text, np.nan) for text in texts.texts]), cells)
+        return pd.Categorical(cells, ranks.dropna().sort_values().index.dropna().unique(), True)
     if column.stored == "number":
         return column.values
     if not column.textual:
@@ -46,9 +55,6 @@ def _series(column: Column) -> Any:
         return np.round(seconds * 1e6).astype("datetime64[us]")
     texts = [text.strip() or None for text in column.texts]
     cells = np.array(texts, object)[column.values]
-    if column.category:
-        levels = [text for text in dict.fromkeys(texts) if text]
-        return pd.Categorical(cells, levels, ordered=column.category == "ordered")
     if column.stored == "boolean":
         return pd.Series(cells).map({"True": True, "False": False}).astype("boolean")
     return cells

@@ -1,5 +1,6 @@
 """Whether a column of text holds numbers or dates."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -22,7 +23,7 @@ class AmbiguityError(ArfError):
 
 def typed(column: Column, notation: Notation, notes: list[str]) -> Column:
     """Numbers or dates if that is what every value plainly is; otherwise the column as it is."""
-    if column.stored != "text" or column.category or _holds_codes(column, notation):
+    if column.stored != "text" or column.category or holds_codes(column, notation):
         return column
     try:
         return _as_numbers(column, notation, notes) or _as_dates(column, notation, notes) or column
@@ -38,7 +39,7 @@ def strictly_typed(
     With `expected`, so is any text that is not of that type.
     """
     if expected is None and (
-        column.stored != "text" or column.category or _holds_codes(column, notation)
+        column.stored != "text" or column.category or holds_codes(column, notation)
     ):
         return column
     if not column.textual:
@@ -51,7 +52,7 @@ def strictly_typed(
     return column
 
 
-def _holds_codes(column: Column, notation: Notation) -> bool:
+def holds_codes(column: Column, notation: Notation) -> bool:
     texts = [text.strip() for text in column.texts if text.strip()]
     if notation.declared and 0 < len(texts) <= MOST_CODES and all(map(str.isdecimal, texts)):
         return True
@@ -162,7 +163,7 @@ def _stray_error(column: Column, strays: np.ndarray, kind: str) -> ArfError:
         more += ". Its decimal mark is not that of the other numbers, which --decimal sets"
     elif kind == "date" and dates.is_date(text):
         more += " in the order of the others, which --date-order sets"
-    elif not others and column.row(strays[column.values]) == 1:
+    elif not others and column.row(strays[column.values]) == 1 and not re.search(r"#|\d\d", text):
         more += ". If that row holds units or more headings, delete it"
     name = column.name
     return ArfError(

@@ -121,7 +121,7 @@ def _find_start(head: list[Row]) -> tuple[int, bool]:
         return [cell for cell in shown if cell not in known], values
 
     above: list[int] = []
-    for index, (line, cells) in enumerate(head):
+    for index, (_, cells) in enumerate(head):
         words, values = words_and_values(cells)
         if len(values) <= len(words) or (2 * filled(cells) <= wide and len(cells) < width):
             above.append(index)
@@ -137,6 +137,7 @@ def _find_start(head: list[Row]) -> tuple[int, bool]:
     if _counts_up(values) and (words or filled(cells) == len(set(cells))):
         return index, True
     if words:
+        line = head[index][0]
         raise ArfError(
             f"Line {line} mixes names and numbers. Give --header {line} if it holds the column "
             "names, or --header 0 if the file has none."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -32,8 +32,10 @@ class Column:
     texts: Sequence[str] = ()
     label: str = ""
     value_labels: Mapping[str, str] = field(default_factory=dict)
-    category: Literal["factor", "ordered"] | None = None
-    """Set if the data itself declares the column categorical. `texts` are then in its order."""
+    category: bool = False
+    """Whether the data itself declares the column categorical."""
+    order: tuple[str, ...] = ()
+    """The order of its values, if it declares one."""
     rows: Ints | None = None
     """Each value's row in the data, once some rows are left out."""
 
