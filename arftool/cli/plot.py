@@ -1,0 +1,80 @@
+"""`arf plot`: a conditional plot or the scatterplot matrix, straight from the data."""
+
+from typing import Any
+
+import click
+
+from arftool.cli.options import setting_options
+from arftool.cli.report import split_names
+from arftool.errors import UsageError
+from arftool.files import check_outputs, write_atomically
+from arftool.settings import OPTIONS, gather
+
+_KEYS = [
+    *("response", "predictors", "exclude", "formula", "highresp", "quiet"),
+    *(
+        key
+        for key, each in OPTIONS.items()
+        if each.metadata["group"] == "input" and each.metadata["metavar"]
+    ),
+]
+EXAMPLES = """\b
+Examples:
+  arf plot pima.csv --x PLASMA --out plasma.svg
+  arf plot pima.csv --x PLASMA --y BODY --given AGE --out plot.pdf
+  arf plot boston.csv --pairs --predictors RM,LSTAT,CRIM --out pairs.png
+"""
+
+
+@click.command("plot", epilog=EXAMPLES)
+@click.argument("data")
+@click.option("--x", metavar="COLUMN", help="The variable across.")
+@click.option("--y", metavar="COLUMN", help="The variable up. Default: the response.")
+@click.option(
+    "--given",
+    metavar="A,B",
+    multiple=True,
+    callback=split_names,
+    help="One or two variables that cut the plot into panels.",
+)
+@click.option("--pairs", is_flag=True, help="Plot every pair of predictors.")
+@click.option("--out", metavar="FILE", required=True, help="A .pdf, .svg or .png file to write.")
+@click.option("--config", metavar="FILE", help="A YAML config, as for arf grow.")
+@setting_options(_KEYS)
+def command(
+    data: str,
+    x: str | None,
+    y: str | None,
+    given: tuple[str, ...],
+    pairs: bool,
+    out: str,
+    config: str | None,
+    **options: Any,
+) -> None:
+    """Plot the response over one or two variables, in panels by others."""
+    if pairs and (x or y or given):
+        raise UsageError(
+            "--pairs does not go with --x, --y or --given. Pick its columns with --predictors."
+        )
+    if not pairs and not x:
+        raise UsageError("Name the variable to plot with --x, or ask for --pairs.")
+    check_outputs([out], [data, config])
+    settings = gather(options, config)
+
+    from arftool.prepare.dataset import prepare
+    from arftool.report import figures
+    from arftool.report.picture import format_of
+
+    format, dataset = format_of(out), prepare(data, settings)
+    notes = list(dataset.source.notes)
+    if x:
+        content = figures.data_figure(dataset, x, y, given, format)
+    else:
+        content = figures.pairs_figure(dataset, format)
+        if len(dataset.columns) > figures.MOST_PAIRED:
+            notes.append(
+                f"The first {figures.MOST_PAIRED} predictors are shown. Pick others with --predictors."
+            )
+    write_atomically(out, content)
+    if not settings.quiet:
+        click.echo("\n".join([*notes, f"Wrote {out}."]), err=True)

@@ -1,0 +1,118 @@
+"""What the sections need to know: one model, its data, and its place in the document."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from reportlab.platypus import Flowable
+
+from arftool.model.analysis import Analysis, Fit
+from arftool.model.findings import Subset, Validation
+from arftool.model.schema import Dataset
+from arftool.model.tree import Tree
+from arftool.report import theme
+from arftool.report.pdf import opening
+from arftool.report.text import Span, paragraph
+from arftool.sentences import Wording
+
+MOST_NODES = 2000
+MOST_SUBSETS = 100
+"""Past these a report stops, and points to `arf show`. It would otherwise run to a book."""
+
+METHOD_NAMES = {
+    "ARF": "Active Region Finder (ARF)",
+    "CART": "Classification and regression tree (CART)",
+    "XM": "High-means tree (XM)",
+    "NM": "Low-means tree (NM)",
+    "PURITY": "One-sided purity tree (PURITY)",
+    "FOREST": "Random forest",
+    "BOOST": "Boosted trees (AdaBoost.M1)",
+}
+
+F = TypeVar("F", bound=Fit, covariant=True)
+Story = Iterator[Flowable]
+
+
+@dataclass(frozen=True)
+class Chapter(Generic[F]):
+    fit: F
+    dataset: Dataset | None = None
+    page: theme.Page = theme.Page.named("A4")
+    given: tuple[int, ...] = ()
+    validation: Validation | None = None
+    letter: str = "A"
+    """Tells one model's anchors from another's."""
+    numbers: Counter[str] = field(default_factory=Counter)
+    """How many figures and tables the document has so far."""
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording.of(self.fit)
+
+    @property
+    def data_name(self) -> str:
+        return Path(self.fit.source.path).name if self.fit.source.path else ""
+
+    @property
+    def checks(self) -> list[tuple[str, Validation]]:
+        """The model's results on rows that it never saw, each with a name for those rows."""
+        holdout = self.fit.holdout if isinstance(self.fit, Analysis) else None
+        named = (("held-out rows", holdout), ("new data", self.validation))
+        return [(name, check) for name, check in named if check]
+
+    def anchor(self, kind: str, number: int | str) -> str:
+        return f"{self.letter}-{kind}-{number}"
+
+    def link(self, kind: str, number: int | None, text: str = "{}") -> Span:
+        """A number that leads to its node or subset, if the report has that."""
+        if number is None:
+            return Span("")
+        present = number <= MOST_SUBSETS if kind == "subset" else number in self.node_numbers
+        return Span(text.format(number), link=self.anchor(kind, number) if present else None)
+
+    def figure(self, picture: Flowable, caption: str) -> Story:
+        yield opening(picture)
+        yield self.caption("Figure", caption)
+
+    def table(self, table: Flowable, caption: str) -> Story:
+        above = self.caption("Table", caption)
+        above.spaceAfter = 4
+        yield opening(above)
+        yield table
+
+    def caption(self, kind: str, text: str) -> Flowable:
+        self.numbers[kind] += 1
+        label = Span(f"{kind} {self.numbers[kind]}. ", True, theme.INK)
+        return paragraph(label, text, style="caption")
+
+    @cached_property
+    def subsets(self) -> tuple[Subset, ...]:
+        return self.fit.subsets[:MOST_SUBSETS] if isinstance(self.fit, Analysis) else ()
+
+    @cached_property
+    def distinct_trees(self) -> list[Tree]:
+        """Each tree once, though CART and PURITY list theirs once per target."""
+        trees = self.fit.trees if isinstance(self.fit, Analysis) else ()
+        return list({tree.root.number: tree for tree in reversed(trees)}.values())[::-1]
+
+    @cached_property
+    def node_numbers(self) -> set[int]:
+        """The nodes that are drawn and listed: all, or the splits of the largest nodes."""
+        numbers = set()
+        for tree in self.distinct_trees:
+            kept, waiting = {tree.root.number}, [(0, tree.root.number)]
+            while waiting and len(kept) < MOST_NODES / len(self.distinct_trees):
+                for child in tree.children(tree.node(heapq.heappop(waiting)[1])):
+                    kept.add(child.number)
+                    heapq.heappush(waiting, (-child.n, child.number))
+            numbers |= kept
+        return numbers
+
+    def sought(self, tree: Tree) -> str:
+        """What sets a tree apart from the model's others."""
+        direction = "High or low" if tree.direction == "both" else tree.direction.capitalize()
+        return f"{direction} {self.wording.measure(tree.target)}"

@@ -1,0 +1,176 @@
+"""The report: which sections it has, and in what order."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Any
+
+from reportlab.platypus import CondPageBreak, Flowable, HRFlowable
+
+from arftool.errors import UsageError, suggestion
+from arftool.model.analysis import Analysis, Ensemble
+from arftool.model.findings import Validation
+from arftool.model.schema import Dataset
+from arftool.report import fonts, theme
+from arftool.report.chapter import METHOD_NAMES, Chapter, Story
+from arftool.report.pdf import height_of, typeset
+from arftool.report.picture import styled
+from arftool.report.plots.facets import given_indexes
+from arftool.report.sections import exploration, splits
+from arftool.report.sections.comparison import comparison, model_name
+from arftool.report.sections.ensemble import ensemble_details, ensemble_summary
+from arftool.report.sections.linear import linear_model
+from arftool.report.sections.methods import methods
+from arftool.report.sections.nodes import node_table
+from arftool.report.sections.plots import conditional_plots
+from arftool.report.sections.pruning import pruning
+from arftool.report.sections.stability import stability
+from arftool.report.sections.subsets import interesting_subsets
+from arftool.report.sections.summary import summary
+from arftool.report.sections.trees import full_tree, simple_tree
+from arftool.report.sections.validation import validation as validation_section
+from arftool.report.text import heading, paragraph
+from arftool.sentences import NOMINAL_WARNING, counted
+
+Section = Callable[[Chapter[Any]], Story]
+
+
+@dataclass(frozen=True)
+class Optional:
+    """A section on request, and what it needs."""
+
+    section: Section
+    data: bool = True
+    tree: bool = False
+    bootstrap: bool = False
+
+    def obstacle(self, chapter: Chapter[Any]) -> str | None:
+        if (self.tree or self.bootstrap) and isinstance(chapter.fit, Ensemble):
+            return "is for a single tree, not for a forest or a boosted model. Leave it out"
+        if self.data and chapter.dataset is None:
+            return "needs the data. Leave out --no-plots"
+        if self.bootstrap and chapter.fit.stability is None:
+            return "needs resamples. Grow the model again with --bootstrap 200"
+        return None
+
+
+OPTIONAL = {
+    "stability": Optional(stability, data=False, bootstrap=True),
+    "criterion": Optional(splits.criterion, tree=True),
+    "runners-up": Optional(splits.runners_up, data=False, tree=True),
+    "response": Optional(exploration.response_against_predictors),
+    "pairs": Optional(exploration.pairs),
+    "linear": Optional(linear_model),
+}
+_TREE_SECTIONS: tuple[Section, ...] = (
+    simple_tree,
+    full_tree,
+    node_table,
+    interesting_subsets,
+    conditional_plots,
+    validation_section,
+    pruning,
+)
+
+
+def report_pdf(
+    fits: Sequence[Analysis | Ensemble],
+    datasets: Sequence[Dataset | None],
+    *,
+    title: str | None = None,
+    sections: Sequence[str] = (),
+    given: Sequence[str] = (),
+    paper: str = "A4",
+    validation: Validation | None = None,
+) -> bytes:
+    """The report on one model, or the comparison of several. `validation` is the first's."""
+    if len(fits) > len(ascii_uppercase):
+        raise UsageError(f"One report can compare at most {len(ascii_uppercase)} models.")
+    if given and not any(
+        isinstance(fit, Analysis) and data is not None
+        for fit, data in zip(fits, datasets, strict=True)
+    ):
+        raise UsageError(
+            "--given picks the panels of a tree's plots, and this report has none. Leave it out."
+        )
+    page, numbers = theme.Page.named(paper), Counter[str]()
+    chapters = [
+        Chapter(
+            fit,
+            dataset,
+            page,
+            given_indexes(fit.schema, given),
+            None if letter > "A" else validation,
+            letter,
+            numbers,
+        )
+        for fit, dataset, letter in zip(fits, datasets, ascii_uppercase, strict=False)
+    ]
+    requested = _requested(sections, chapters)
+    title = title or fits[0].settings.title or _title(chapters[0])
+    nominal = any(fit.settings.significance == "nominal" for fit in fits)
+    with styled():
+        story = _masthead(title, chapters)
+        if len(chapters) == 1:
+            story += _chapter(chapters[0], requested, page.height - height_of(story, page))
+        else:
+            story += comparison(chapters)
+            for chapter in chapters:
+                opener = heading(model_name(chapter), "chapter", chapter.anchor("model", 0))
+                story += [CondPageBreak(page.height / 2), opener]
+                story += _chapter(chapter, requested, page.height - height_of([opener], page))
+        return typeset(story, page, title, NOMINAL_WARNING if nominal else "")
+
+
+def _requested(sections: Sequence[str], chapters: list[Chapter[Any]]) -> set[str]:
+    """A section that is named must be possible for some model; "all" takes what is possible."""
+    names = {name.casefold().replace("_", "-") for name in sections}
+    for name in sorted(names - {"all"}):
+        if name not in OPTIONAL:
+            raise UsageError(f"--sections has no {name!r}.{suggestion(name, [*OPTIONAL, 'all'])}")
+        obstacles = [OPTIONAL[name].obstacle(chapter) for chapter in chapters]
+        if all(obstacles):
+            raise UsageError(f"The section {name!r} {obstacles[0]}.")
+    return set(OPTIONAL) if "all" in names else names | {"stability"}
+
+
+def _chapter(chapter: Chapter[Any], requested: set[str], summary_room: float) -> Story:
+    if isinstance(chapter.fit, Analysis):
+        yield from summary(chapter, summary_room)
+        sections = list(_TREE_SECTIONS)
+    else:
+        sections = [ensemble_summary, ensemble_details, validation_section]
+    sections += [
+        optional.section
+        for name, optional in OPTIONAL.items()
+        if name in requested and not optional.obstacle(chapter)
+    ]
+    for section in (*sections, methods):
+        yield from section(chapter)
+
+
+def _title(chapter: Chapter[Any]) -> str:
+    kind = "Subset analysis" if isinstance(chapter.fit, Analysis) else "Prediction"
+    return f"{kind} of {chapter.wording.response}"
+
+
+def _masthead(title: str, chapters: list[Chapter[Any]]) -> list[Flowable]:
+    first = chapters[0]
+    parts = [
+        METHOD_NAMES[first.fit.settings.method],
+        first.data_name,
+        counted(first.fit.rows, "row"),
+    ]
+    if len(chapters) > 1:
+        parts = [chapter.fit.settings.method for chapter in chapters]
+    shown = (
+        " ".join(fonts.wrap(title, 20, first.page.width, 4, bold=True))
+        if len(title) > 200
+        else title
+    )
+    return [
+        paragraph(shown, style="title"),
+        paragraph("  ·  ".join(filter(None, parts)), style="subtitle"),
+        HRFlowable(width="100%", thickness=0.8, color=theme.INK, spaceBefore=7, spaceAfter=0),
+    ]

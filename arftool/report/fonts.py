@@ -1,0 +1,128 @@
+"""The typeface, stand-ins for the characters it lacks, and the measuring of text."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+import font_source_sans_pro
+import matplotlib
+from matplotlib.font_manager import fontManager
+from matplotlib.ft2font import FT2Font
+from reportlab.pdfbase.pdfmetrics import getFont, registerFont
+from reportlab.pdfbase.ttfonts import TTFError, TTFont
+
+FAMILY = "Source Sans Pro"
+_SOURCE = Path(font_source_sans_pro.font_directory)
+_BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
+
+
+@cache
+def _registered(path: Path) -> str:
+    fontManager.addfont(path)
+    registerFont(TTFont(path.stem, str(path)))
+    return path.stem
+
+
+REGULAR = _registered(_SOURCE / "SourceSansPro-Regular.ttf")
+BOLD = _registered(_SOURCE / "SourceSansPro-Semibold.ttf")
+
+
+@cache
+def _stand_in(character: str) -> tuple[str, str] | None:
+    """The name and family of a font that has the character and can be embedded."""
+    for path, face in _faces():
+        if face.get_char_index(ord(character)):
+            try:
+                return _registered(path), face.family_name
+            except TTFError:  # PostScript outlines, or a licence that forbids embedding
+                continue
+    return None
+
+
+def _faces() -> Iterator[tuple[Path, FT2Font]]:
+    """DejaVu Sans, which every installation has, and then the machine's upright fonts."""
+    installed = {
+        Path(entry.fname)
+        for entry in fontManager.ttflist
+        if entry.style == "normal" and entry.weight in (400, 500)
+    }
+    others = sorted(path for path in installed if path.parent != _BUNDLED and path.exists())
+    for path in (_BUNDLED / "DejaVuSans.ttf", *others):
+        yield path, _face(path)
+
+
+@cache
+def _face(path: Path) -> FT2Font:
+    return FT2Font(str(path))
+
+
+@cache
+def _native(character: str) -> bool:
+    return ord(character) in getFont(REGULAR).face.charToGlyph
+
+
+def printable(text: str) -> str:
+    """One line of text, in which a character that no font can draw is its code, like [U+7537]."""
+    return "".join(
+        character
+        if character.isprintable() and (_native(character) or _stand_in(character))
+        else " "
+        if character.isspace()
+        else f"[U+{ord(character):04X}]"
+        for character in text
+    )
+
+
+def runs(text: str, bold: bool = False) -> list[tuple[str, str]]:
+    """Printable text as (font, text) pieces."""
+    own = BOLD if bold else REGULAR
+
+    def font(character: str) -> str:
+        stand_in = None if _native(character) else _stand_in(character)
+        return stand_in[0] if stand_in else own
+
+    return [(name, "".join(piece)) for name, piece in groupby(text, font)]
+
+
+def families(text: str) -> list[str]:
+    """The font families that matplotlib needs for printable text."""
+    stand_ins = (_stand_in(each) for each in text if each != "\n" and not _native(each))
+    return [FAMILY, *dict.fromkeys(found[1] for found in stand_ins if found)]
+
+
+@cache
+def _advance(character: str, bold: bool) -> float:
+    return getFont(runs(character, bold)[0][0]).stringWidth(character, 1)
+
+
+def width(text: str, size: float, bold: bool = False) -> float:
+    return size * sum(_advance(character, bold) for character in text)
+
+
+def wrap(text: str, size: float, room: float, most: int = 99, bold: bool = False) -> list[str]:
+    """Printable lines no wider than `room`. Past `most` lines, the middle gives way to "…"."""
+    lines, line = [], ""
+    # A comparison sign stays with the number after it, and a word too long for a line is cut.
+    for word in re.findall(r"(?:[<>≤≥=] )?\S+ ?", printable(text)):
+        fits = width(word.rstrip(), size, bold) <= room
+        for piece in [word] if fits else re.findall(r"\[U\+\w+\]|.", word):
+            if line and width((line + piece).rstrip(), size, bold) > room:
+                lines.append(line.rstrip())
+                line = ""
+            line = (line + piece).lstrip()
+    lines += [line.rstrip()] if line or not lines else []
+    if len(lines) <= most:
+        return lines
+    # Names that begin alike tend to differ at the end, so the end is kept.
+    head, tail = lines[most - 1], " ".join(lines[most - 1 :])
+    while head and width(head, size, bold) > room / 2 - size:
+        head = head[:-1]
+    while tail and width(f"{head}…{tail}", size, bold) > room:
+        tail = tail[1:]
+    return [*lines[: most - 1], f"{head}…{tail}"]
+
+
+def wrapped(text: str, size: float, room: float, most: int = 2, bold: bool = False) -> str:
+    return "\n".join(wrap(text, size, room, most, bold))

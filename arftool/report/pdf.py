@@ -1,0 +1,99 @@
+"""Flowables onto pages, with bookmarks, a running foot and page numbers."""
+
+import io
+from collections.abc import Iterable
+from typing import Any
+
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import BaseDocTemplate, Flowable, Frame, KeepTogether, PageTemplate, Table
+
+from arftool import __version__
+from arftool.report import fonts, theme
+from arftool.report.text import Span, paragraph
+
+_OPENERS = ("chapter", "section", "subsection", "lead")
+_TABLE_START = 70.0
+"""The least of a table that is worth starting at the foot of a page."""
+
+
+def typeset(story: Iterable[Flowable], page: theme.Page, title: str, warning: str = "") -> bytes:
+    """The PDF. `warning` is repeated at the foot of every page."""
+    output = io.BytesIO()
+    _Document(output, page, title, warning).build(_bound(story))
+    return output.getvalue()
+
+
+def height_of(flowables: Iterable[Flowable], page: theme.Page) -> float:
+    """No less than the height that the flowables take on a page."""
+    return sum(
+        each.wrap(page.width, page.height)[1] + each.getSpaceBefore() + each.getSpaceAfter()
+        for each in flowables
+    )
+
+
+def opening(flowable: Flowable) -> Flowable:
+    """Mark a flowable that must not be parted from the next one."""
+    flowable.opens = True
+    return flowable
+
+
+class _Together(KeepTogether):
+    """Starts a new page unless all fits, or all but the later rows of a closing table."""
+
+    def split(self, width: float, height: float) -> list[Flowable]:
+        *openers, last = self._content
+        if isinstance(last, Table):
+            room = theme.Page((width + 2 * theme.MARGIN, height + 2 * theme.MARGIN))
+            if height_of(openers, room) + 2 * _TABLE_START < height:
+                return list(self._content)
+        return super().split(width, height)
+
+
+def _bound(story: Iterable[Flowable]) -> list[Flowable]:
+    """Bind each heading to what it introduces."""
+    bound, waiting = [], []
+    for flowable in story:
+        waiting.append(flowable)
+        style = getattr(getattr(flowable, "style", None), "name", "")
+        if style not in _OPENERS and not hasattr(flowable, "opens"):
+            bound.append(_Together(waiting) if waiting[1:] else flowable)
+            waiting = []
+    return bound + waiting
+
+
+class _Document(BaseDocTemplate):
+    def __init__(self, output: io.BytesIO, page: theme.Page, title: str, warning: str) -> None:
+        frame = Frame(theme.MARGIN, theme.MARGIN, page.width, page.height, 0, 0, 0, 0)
+        super().__init__(
+            output,
+            pagesize=page.size,
+            pageTemplates=[PageTemplate(frames=[frame], onPage=self._foot)],
+            title=title,
+            author="",
+            subject="",
+            creator=f"arftool {__version__}",
+            lang="en",
+            initialFontName=fonts.REGULAR,
+        )
+        self._room = page.width
+        running = fonts.wrapped(title, theme.SMALL, page.width - 60, most=1)
+        self._running = Span(warning, True, theme.ACCENT) if warning else Span(running)
+        self._bookmarks = 0
+        self._in_chapter = False
+
+    def _foot(self, canvas: Canvas, _: Any) -> None:
+        for words, right in ((self._running, False), (f"Page {self.page}", True)):
+            line = paragraph(words, style="caption", right=right)
+            line.wrap(self._room, theme.MARGIN)
+            line.drawOn(canvas, theme.MARGIN, theme.MARGIN - 24)
+
+    def afterFlowable(self, flowable: Flowable) -> None:
+        if not hasattr(flowable, "bookmark"):
+            return
+        text, rank = flowable.bookmark
+        self._in_chapter |= rank == 0
+        self._bookmarks += 1
+        key = f"bookmark-{self._bookmarks}"
+        self.canv.bookmarkHorizontalAbsolute(key, self.frame._y + flowable.height + 14)
+        self.canv.addOutlineEntry(text, key, rank if self._in_chapter else 0)
+        self.canv.showOutline()

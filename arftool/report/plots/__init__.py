@@ -1,0 +1,1 @@
+"""Plots of the data and of a model's errors."""

@@ -1,0 +1,65 @@
+"""The mean response along an axis, with its uncertainty."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arftool.arrays import Floats, run_starts
+
+STEPS = 160
+FEWEST_ROWS = 10
+Z = 1.96
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Means at some positions, each with an ordinary 95% interval."""
+
+    positions: Floats
+    means: Floats
+    low: Floats
+    high: Floats
+
+
+def by_position(positions: Floats, response: Floats, rates: bool) -> Estimates:
+    """The mean at each distinct position."""
+    places, group, counts = np.unique(positions, return_inverse=True, return_counts=True)
+    means = np.bincount(group, response, len(places)) / counts
+    squares = np.bincount(group, (response - means[group]) ** 2, len(places))
+    return _estimates(places, means, squares / np.maximum(counts - 1, 1), counts, rates)
+
+
+def smoothed(positions: Floats, response: Floats, rates: bool, detail: float = 1.0) -> Estimates:
+    """A Gaussian kernel over ranks, so that every point of the curve rests on as many rows.
+
+    `detail` is the share of the rows in the narrowest feature that should still show.
+    """
+    order = np.argsort(positions)
+    positions, n, centre = positions[order], len(order), response.mean()
+    response = response[order] - centre
+    ties = np.flatnonzero(run_starts(positions))
+    starts = ties[run_starts(ties * STEPS // n)]
+    counts = np.diff(starts, append=n)
+    ranks = starts + counts / 2
+    bandwidth = max(n * min(0.22 * n**-0.2, detail / 4), FEWEST_ROWS, n / STEPS)
+    weights = np.exp(-0.5 * ((ranks[:, None] - ranks) / bandwidth) ** 2)
+    total = weights @ counts
+    means, squares, places = (
+        weights @ np.add.reduceat(values, starts) / total
+        for values in (response, response**2, positions)
+    )
+    rows = total**2 / (weights**2 @ counts)
+    return _estimates(places, means + centre, np.maximum(squares - means**2, 0), rows, rates)
+
+
+def _estimates(
+    positions: Floats, means: Floats, variances: Floats, rows: np.ndarray, rates: bool
+) -> Estimates:
+    if not rates:
+        half = Z * np.sqrt(variances / rows)
+        return Estimates(positions, means, means - half, means + half)
+    # Wilson's (1927) interval, which stays within 0 and 1.
+    means, extra = means.clip(0, 1), Z**2 / rows
+    centre = (means + extra / 2) / (1 + extra)
+    half = np.sqrt(extra * (means * (1 - means) + extra / 4)) / (1 + extra)
+    return Estimates(positions, means, centre - half, centre + half)

@@ -1,0 +1,128 @@
+"""Methods: what was done, to which data, and how to do it again."""
+
+from dataclasses import replace
+
+import yaml
+
+from arftool.model.analysis import Fit
+from arftool.report.chapter import Chapter, Story
+from arftool.report.tables import Cell, Column, table
+from arftool.report.text import heading, labelled
+from arftool.sentences import NOMINAL_WARNING, listed, rows_used
+from arftool.settings import OPTIONS, Settings
+
+MOST_NAMED = 200
+MOST_NOTES = 30
+
+_ONE_SIDED = "(Buja and Lee, 2001) cuts one variable at a time, so as to peel off the group with"
+_SEARCHES = {
+    "ARF": "The Active Region Finder (Amaratunga and Cabrera, 2004) tries every interval of every "
+    "variable and picks the one whose response stands out most, with a reward for width. It then "
+    "does the same below, inside and above that interval. The defaults of the reward, lambda 1.5 "
+    "and fraction 0.75, were fitted to the published tree for the Pima data.",
+    "CART": "CART (Breiman et al., 1984) cuts one variable at a time, where that leaves the "
+    "response most alike within the two parts.",
+    "XM": f"The high-means criterion {_ONE_SIDED} the highest response.",
+    "NM": f"The low-means criterion {_ONE_SIDED} the lowest response.",
+    "PURITY": f"The one-sided purity criterion {_ONE_SIDED} the most uniform response.",
+    "FOREST": "A random forest (Breiman, 2001) grows each tree on a bootstrap sample of the rows, "
+    "trying a random few of the variables at each node, and takes the trees' vote or mean. Its "
+    "error is measured out of bag: each row is predicted only by the trees that did not see it.",
+    "BOOST": "AdaBoost.M1 (Freund and Schapire, 1996) grows small trees one after another, each "
+    "giving more weight to the rows that the last got wrong, and takes their weighted vote. Its "
+    "error is measured by cross-validation.",
+}
+
+
+def methods(chapter: Chapter[Fit]) -> Story:
+    fit, settings = chapter.fit, chapter.fit.settings
+    yield heading("Methods")
+    search = f"{_SEARCHES[settings.method]} No row is dropped for a missing predictor."
+    if chapter.wording.average == "median":
+        search += " The search ran on the ranks of the response, and medians are reported."
+    yield labelled("Search.", search)
+    if chapter.distinct_trees:
+        yield labelled("Test.", _test(chapter))
+    if chapter.subsets:
+        yield labelled("Subsets.", _subsets(settings))
+    notes = list(fit.source.notes[:MOST_NOTES])
+    if len(fit.source.notes) > MOST_NOTES:
+        notes.append(f"The model file has {len(fit.source.notes) - MOST_NOTES:,} more notes.")
+    yield labelled("Data.", " ".join([rows_used(fit), *notes]))
+    columns = [Column("Item", words=True, width=78), Column("Value", words=True)]
+    yield from chapter.table(
+        table(columns, _record(chapter), chapter.page.width),
+        "What is needed to repeat the analysis.",
+    )
+
+
+def _test(chapter: Chapter[Fit]) -> str:
+    settings = chapter.fit.settings
+    if settings.significance == "none":
+        return "No split was tested."
+    if settings.significance == "nominal":
+        return (
+            "Each split has the one-sided p-value of a z test, as if it had been chosen in "
+            f"advance, and is called significant below {settings.alpha:g}. {NOMINAL_WARNING}"
+        )
+    test = "Fisher's exact test" if chapter.wording.rates else "by a saddlepoint approximation"
+    return (
+        "Each split's one-sided p-value is that of the permutation test of its rows against the "
+        f"rest of its node ({test}). It is multiplied by the effective number of candidates "
+        "searched (cut points, intervals, groups of levels, variables, directions and response "
+        f"levels), and the significance level of {settings.alpha:g} is shared down the tree by "
+        "depth and node size. The test assumes that rows are independent: repeated visits of one "
+        "patient, for example, would overstate the evidence."
+    )
+
+
+def _subsets(settings: Settings) -> str:
+    text = "Each significant split gives a subset, which keeps that split's p-value."
+    if not settings.no_refine:
+        text += (
+            " Subsets are then refined: each bound is refitted by likelihood given the others, "
+            "conditions that add nothing are dropped, and subsets that end up alike are merged. A "
+            "subset can therefore differ from the node that it came from."
+        )
+    if settings.significance == "adjusted":
+        text += (
+            " A subset that is picked for standing out tends to be flattered, so its interval "
+            "uses the search's critical value on the side towards the whole data, and 1.96 on the "
+            "other."
+        )
+    return text
+
+
+def _record(chapter: Chapter[Fit]) -> list[list[Cell]]:
+    fit = chapter.fit
+    variables = [
+        f"{each.name} ({each.label})" if each.label else each.name
+        for each in (
+            replace(fit.schema.response, name=fit.schema.response_name),
+            *fit.schema.predictors,
+        )
+    ]
+    command, config = fit.settings.command_line(fit.source.path or "DATA")
+    settings = [
+        f"{key} {', '.join(value) if isinstance(value, tuple) else value}"
+        for key, value in fit.settings.applicable().items()
+        if OPTIONS[key].metadata["group"] in ("method", "size", "evidence")
+        or key in ("direction", "highresp", "seed")
+        if value is not False
+    ]
+    rows: list[list[Cell]] = [
+        ["Data file", fit.source.path or "None: the data came from memory or standard input"],
+        *([["SHA-256", fit.source.sha256]] if fit.source.sha256 else []),
+        ["Response", variables[0]],
+        ["Predictors", listed(variables[1:], most=MOST_NAMED)],
+        ["Settings", "; ".join(settings)],
+        ["Versions", ", ".join(f"{name} {version}" for name, version in fit.versions.items())],
+        ["Command", command],
+    ]
+    # In flow style, YAML means the same however the page wraps and indents it.
+    if config:
+        text = yaml.safe_dump(
+            config, default_flow_style=True, allow_unicode=True, sort_keys=False, width=2**30
+        )
+        rows.append(["config.yaml", text.strip()])
+    return rows

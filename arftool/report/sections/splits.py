@@ -1,0 +1,93 @@
+"""On request, the top splits in detail: the criterion along each variable, and the runners-up."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from arftool.model.analysis import Analysis
+from arftool.model.tree import Node, Tree
+from arftool.report.chapter import Chapter, Story
+from arftool.report.plots.diagnostics import criterion_plot
+from arftool.report.plots.scale import scale_of
+from arftool.report.tables import Cell, Column, table
+from arftool.report.text import Span, heading, paragraph
+from arftool.sentences import counted, number
+
+MOST_PANELS = 12
+PROFILED_SPLITS = 3
+RIVALLED_SPLITS = 8
+
+
+def criterion(chapter: Chapter[Analysis]) -> Story:
+    from arftool.evidence.profile import criterion_profile
+
+    analysis, dataset, wording = chapter.fit, chapter.dataset, chapter.wording
+    assert dataset is not None
+    yield heading("Criterion along each variable")
+    drawn = False
+    for tree, node in _top_splits(chapter, PROFILED_SPLITS):
+        profiles = []
+        for index, variable in enumerate(analysis.schema.predictors):
+            if not variable.categorical:
+                values, scores = criterion_profile(analysis, dataset, tree, node, index)
+                usable = np.isfinite(scores)
+                if usable.any():
+                    scale = scale_of(
+                        variable, wording.predictor(index), values[usable], ticks=4, slots=1
+                    )
+                    profiles.append((scale, values[usable], scores[usable]))
+        if not profiles:
+            continue
+        profiles.sort(key=lambda profile: -profile[2].max())
+        arf, drawn = analysis.settings.method == "ARF", True
+        candidate = "the best interval that starts" if arf else "a cut"
+        yield heading(_name(chapter, tree, node), "subsection")
+        yield from chapter.figure(
+            criterion_plot(profiles[:MOST_PANELS], "T" if arf else "Score", chapter.page.width),
+            f"The score of {candidate} at each value, best variables first; factors are not shown. "
+            "A sharp peak pins the bound down, and a flat one leaves it uncertain.",
+        )
+    if not drawn:
+        yield paragraph("No split had a numeric variable to choose from.")
+
+
+def runners_up(chapter: Chapter[Analysis]) -> Story:
+    yield heading("Runner-up splits")
+    wording, groups = chapter.wording, []
+    rows: list[list[Cell]] = []
+    for tree, node in _top_splits(chapter, RIVALLED_SPLITS):
+        children = tree.children(node)
+        inside = [
+            child for child in children if child.direction and chapter.fit.settings.method == "ARF"
+        ]
+        winner = (inside or children)[0]
+        assert winner.condition
+        groups.append(len(rows))
+        rows.append([Span(_name(chapter, tree, node), bold=True), None, None, None])
+        candidates = [(winner.condition, winner.n, node.score)]
+        candidates += [(rival.condition, rival.n, rival.score) for rival in node.rivals]
+        for place, (condition, n, score) in enumerate(candidates):
+            figure = "" if score is None else number(score, node.score)
+            text = wording.rule((condition,), brief=True)
+            rows.append(["Runner-up" if place else "Chosen", text, f"{n:,}", figure])
+    if not rows:
+        yield paragraph("The tree has no split.")
+        return
+    columns = [Column("", True, 60), Column("Split", words=True), Column("Rows"), Column("Score")]
+    yield from chapter.table(
+        table(columns, rows, chapter.page.width, groups=groups),
+        "The best split on other variables, at the largest nodes. A runner-up that scores almost "
+        "as high tells an almost equally good story.",
+    )
+
+
+def _top_splits(chapter: Chapter[Analysis], most: int) -> Iterator[tuple[Tree, Node]]:
+    for tree in chapter.distinct_trees:
+        split = sorted(filter(tree.children, tree.nodes), key=lambda node: -node.n)
+        yield from ((tree, node) for node in split[: max(1, most // len(chapter.distinct_trees))])
+
+
+def _name(chapter: Chapter[Analysis], tree: Tree, node: Node) -> str:
+    rule = chapter.wording.rule(tree.rule(node), brief=True)
+    sought = f". {chapter.sought(tree)}" if len(chapter.distinct_trees) > 1 else ""
+    return f"Node {node.number}: {rule} ({counted(node.n, 'row')}){sought}"

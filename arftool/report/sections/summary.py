@@ -1,0 +1,122 @@
+"""Summary: the question and its answer, on one page that can be read alone."""
+
+from collections import Counter
+from dataclasses import replace
+
+from arftool import sentences
+from arftool.model.analysis import Analysis, Fit
+from arftool.model.findings import Subset
+from arftool.report import theme
+from arftool.report.chapter import Chapter, Story
+from arftool.report.forest import Entry, forest_table, overall_entry, subset_entry
+from arftool.report.pdf import height_of
+from arftool.report.text import Span, heading, labelled, paragraph
+from arftool.report.trees.diagram import junk_mark, level
+from arftool.sentences import counted, listed, percent
+
+_LENGTHS = ((4, 10), (3, 10), (3, 6), (2, 5), (1, 3), (1, 1), (1, 0))
+"""How many subsets to put in words and how many to plot, from the fullest summary down."""
+
+
+def summary(chapter: Chapter[Analysis], room: float) -> Story:
+    """The fullest summary that is no taller than `room`."""
+    for told, plotted in _LENGTHS:
+        trial = replace(chapter, numbers=Counter())
+        if height_of(_summary(trial, told, plotted), chapter.page) <= room:
+            break
+    return _summary(chapter, told, plotted)
+
+
+def data_paragraph(chapter: Chapter[Fit], *more: str) -> Story:
+    names = [chapter.wording.predictor(i) for i in range(len(chapter.fit.schema.predictors))]
+    searched = f"The search covered {counted(len(names), 'variable')}"
+    searched += f": {listed(names)}." if len(listed(names)) < 330 else ", listed under Methods."
+    yield labelled("Data.", " ".join([sentences.rows_used(chapter.fit), *more, searched]))
+
+
+def forest_entries(chapter: Chapter[Analysis], subsets: tuple[Subset, ...]) -> list[Entry]:
+    """For each level of the response, its subsets and then all rows."""
+    analysis, wording, entries = chapter.fit, chapter.wording, []
+    targets = dict.fromkeys(subset.target for subset in subsets)
+    for target in targets:
+        own = [subset for subset in subsets if subset.target == target]
+        if len(analysis.schema.targets) > 1:
+            entries.append(Entry(Span(wording.outcome(target), bold=True)))
+        entries += [subset_entry(wording, each, chapter.link("subset", each.rank)) for each in own]
+        entries.append(overall_entry(analysis.rows, own[0].overall_mean))
+    return entries
+
+
+def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
+    analysis, wording = chapter.fit, chapter.wording
+    yield heading("Summary")
+    yield labelled("Question.", sentences.question(analysis))
+    overall = {tree.target: wording.value(level(analysis, tree.root)) for tree in analysis.trees}
+    if len(overall) == 1:
+        average = f"The overall {wording.average} is {overall.popitem()[1]}."
+    else:
+        average = (
+            f"The overall rates are {listed([f'{v} for {t}' for t, v in overall.items()], most=6)}."
+        )
+    yield from data_paragraph(chapter, average)
+    yield paragraph(sentences.verdict(analysis), style="answer")
+    if not analysis.subsets and analysis.settings.significance != "none":
+        yield paragraph(
+            "No group of rows differs from the rest by more than chance could explain in a search "
+            "this wide. The splits in the full tree below are therefore not findings."
+        )
+    for subset in analysis.subsets[:told]:
+        label = replace(
+            chapter.link("subset", subset.rank, "Subset {}:"), bold=True, colour=theme.ACCENT
+        )
+        yield paragraph(
+            label, Span(f" {wording.rule(subset.rule, brief=True)}", True), style="lead"
+        )
+        yield paragraph(" ".join([sentences.finding(analysis, subset), *_checks(chapter, subset)]))
+    if shown := analysis.subsets[:plotted]:
+        caption = (
+            f"Each dot is a subset's {wording.average} and each bar its 95% interval; the upright "
+            f"line is the {wording.average} of all rows."
+        )
+        if any(subset.local for subset in shown):
+            caption += " A hollow dot stands out only from the group that it was split from."
+        if len(shown) < len(analysis.subsets):
+            caption += f" These are the first {len(shown)}; see Interesting subsets for the rest."
+        forest = forest_table(forest_entries(chapter, shown), wording, chapter.page.width)
+        forest.spaceBefore, forest.spaceAfter = 6, 0
+        yield from chapter.figure(forest, caption)
+    if analysis.settings.significance != "none":
+        if absent := sentences.not_found(analysis):
+            yield labelled("Not found.", absent)
+        yield labelled("How sure.", _certainty(chapter))
+
+
+def _checks(chapter: Chapter[Analysis], subset: Subset) -> list[str]:
+    analysis, wording, parts = chapter.fit, chapter.wording, []
+    for name, validation in chapter.checks:
+        for check in validation.subsets:
+            if check.rank == subset.rank and check.n:
+                parts.append(
+                    f"In the {name} it is {wording.value(check.mean)} ({counted(check.n, 'row')}), "
+                    f"against {wording.value(check.overall_mean)} overall."
+                )
+    for recurrence in analysis.stability.subsets if analysis.stability else ():
+        if recurrence.number == subset.rank:
+            parts.append(f"It came back in {percent(recurrence.share, 0)} of resamples.")
+    if junk_mark(analysis.trees[subset.tree].node(subset.node)):
+        parts.append("Its split does not clearly beat predictors of pure noise.")
+    return parts
+
+
+def _certainty(chapter: Chapter[Analysis]) -> str:
+    settings = chapter.fit.settings
+    text = (
+        "The tests allow for the many subsets that were tried: if no variable mattered, at most "
+        f"{100 * settings.alpha:g}% of analyses like this one would report any subset."
+    )
+    if settings.significance == "nominal":
+        text = f"{sentences.NOMINAL_WARNING} Pure noise would very likely give such subsets too."
+    if not chapter.fit.subsets:
+        return text
+    confirm = "" if chapter.checks else ", and they should be confirmed on new data"
+    return f"{text} The subsets are associations, which do not show cause and effect{confirm}."

@@ -1,0 +1,98 @@
+"""A model on rows that it never saw: held out, or new."""
+
+from dataclasses import replace
+
+from reportlab.platypus import Flowable
+
+from arftool.model.analysis import Analysis, Fit
+from arftool.model.findings import SubsetCheck, Validation
+from arftool.report import theme
+from arftool.report.chapter import Chapter, Story
+from arftool.report.forest import Entry, forest_table, subset_entry
+from arftool.report.strips import Estimate
+from arftool.report.tables import Cell, Column, table
+from arftool.report.text import Span, heading, paragraph
+from arftool.sentences import capitalised, counted, number, percent
+
+MOST_CLASSES = 10
+
+
+def validation(chapter: Chapter[Fit]) -> Story:
+    if not chapter.checks:
+        return
+    yield heading("Validation")
+    if chapter.subsets:
+        yield from _subsets(chapter)
+    for name, check in chapter.checks:
+        text = f"On the {name} ({counted(check.n, 'row')}) {error_sentence(chapter, check)}"
+        if check.unplaced:
+            text += f" {counted(check.unplaced, 'row')} had a value that a split could not place."
+        yield paragraph(text)
+        yield from confusion_matrix(chapter, check, f"The {name}")
+
+
+def error_text(chapter: Chapter[Fit], error: float) -> str:
+    return percent(error) if chapter.wording.rates else number(error)
+
+
+def error_sentence(chapter: Chapter[Fit], check: Validation) -> str:
+    error, baseline = (error_text(chapter, each) for each in (check.error, check.baseline_error))
+    if chapter.wording.rates:
+        return f"the model misclassifies {error}, against {baseline} for always guessing the commonest class."
+    return f"the model's root mean squared error is {error}, against {baseline} for always guessing the mean."
+
+
+def confusion_matrix(chapter: Chapter[Fit], check: Validation, rows_name: str) -> Story:
+    levels = chapter.fit.schema.response.levels
+    if not check.confusion:
+        return
+    # Too many classes for a column each are given as totals only.
+    spread = range(len(levels)) if len(levels) <= MOST_CLASSES else range(0)
+    width = min(80.0, (chapter.page.width - 190) / max(len(spread), 1))
+    columns = [
+        Column(f"Actual {chapter.wording.response}", words=True),
+        *(Column(f"Predicted {levels[index]}", width=width) for index in spread),
+        Column("Rows"),
+        Column("Correct"),
+    ]
+    rows: list[list[Cell]] = [
+        [
+            level,
+            *(Span(f"{counts[index]:,}", bold=index == actual) for index in spread),
+            f"{sum(counts):,}",
+            percent(counts[actual] / sum(counts)) if sum(counts) else "–",
+        ]
+        for actual, (level, counts) in enumerate(zip(levels, check.confusion, strict=False))
+    ]
+    matrix: Flowable = table(columns, rows, min(chapter.page.width, 250 + width * len(spread)))
+    yield from chapter.table(matrix, f"{rows_name}, by actual and predicted class.")
+
+
+def _subsets(chapter: Chapter[Fit]) -> Story:
+    assert isinstance(chapter.fit, Analysis)
+    wording, entries = chapter.wording, []
+    for subset in chapter.subsets:
+        entry = subset_entry(wording, subset, chapter.link("subset", subset.rank))
+        if len(chapter.fit.schema.targets) > 1:
+            entry = replace(entry, text=f"{entry.text} ({wording.outcome(subset.target)})")
+        entries.append(entry)
+        entries += [
+            _entry(name, check)
+            for name, result in chapter.checks
+            for check in result.subsets
+            if check.rank == subset.rank
+        ]
+    yield from chapter.table(
+        forest_table(entries, wording, chapter.page.width),
+        "Each subset as found (orange) and on rows that the search never saw (blue, with an "
+        "ordinary interval). A finding holds up if its blue bar stays clear of the upright line, "
+        f"which is the overall {wording.average} of those rows.",
+    )
+
+
+def _entry(name: str, check: SubsetCheck) -> Entry:
+    estimate = None
+    if check.mean is not None:
+        low, high = (check.mean if end is None else end for end in (check.ci_low, check.ci_high))
+        estimate = Estimate(check.mean, low, high, check.overall_mean, theme.BLUE)
+    return Entry("", f"→ {capitalised(name)}", check.n, estimate)

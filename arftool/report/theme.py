@@ -1,0 +1,66 @@
+"""The one design: colours, type sizes and the page. Lengths are in points."""
+
+from dataclasses import dataclass
+
+from matplotlib.colors import LinearSegmentedColormap, to_hex
+from reportlab.lib.pagesizes import A4, LETTER
+
+from arftool.errors import UsageError
+
+INK = "#1b1f24"
+MUTED = "#59626d"
+LINE = "#9aa3ad"
+FAINT = "#dfe3e8"
+WHITE = "#ffffff"
+BLUE = "#17477e"
+BLUE_TINT = "#d3e2f1"
+ACCENT = "#c8500a"
+"""Marks a finding, and nothing else. Safe beside blue in every kind of colour blindness."""
+ACCENT_TINT = "#fcefe4"
+
+RESPONSE_SCALE = LinearSegmentedColormap.from_list(
+    "response", ["#f1f6fb", "#b9d4ea", "#6aa6d3", "#2a6cae", "#0d2f5e"]
+)
+"""One hue that darkens steadily, so that it also prints in grey."""
+
+SMALLEST = 7.0
+SMALL = 8.0
+BODY = 9.5
+LEADING = 1.22
+"""Line spacing in figures and tables, as a multiple of the type size."""
+
+MARGIN = 50.0
+
+
+@dataclass(frozen=True)
+class Page:
+    size: tuple[float, float]
+
+    @classmethod
+    def named(cls, paper: str) -> "Page":
+        sizes = {"a4": A4, "letter": LETTER}
+        if paper.casefold() not in sizes:
+            raise UsageError(f"--paper must be A4 or Letter, not {paper!r}.")
+        return cls(sizes[paper.casefold()])
+
+    @property
+    def width(self) -> float:
+        return self.size[0] - 2 * MARGIN
+
+    @property
+    def height(self) -> float:
+        return self.size[1] - 2 * MARGIN
+
+    @property
+    def figure_height(self) -> float:
+        """The most that leaves room for a heading, a key and a caption."""
+        return self.height - 105
+
+
+def shade(position: float) -> str:
+    """The colour at a position from 0 to 1 on the response's scale."""
+    return to_hex(RESPONSE_SCALE(float(position)))
+
+
+def ink_on(position: float) -> str:
+    return WHITE if position > 0.62 else INK

@@ -1,0 +1,141 @@
+"""What a tree diagram shows: which nodes, hanging from which, and the words in each box."""
+
+from dataclasses import dataclass
+
+from arftool.model.analysis import Analysis
+from arftool.model.condition import merged
+from arftool.model.tree import Node, Tree
+from arftool.report.chapter import Chapter
+from arftool.sentences import listed, p_statement, percent
+
+JUNK_MARK = "†"
+JUNK_KEY = f"{JUNK_MARK} The split does not clearly beat predictors of pure noise."
+JUNK_BAR = 0.95
+"""A split is marked unless it beat the noise in this share of rounds."""
+
+
+@dataclass(frozen=True)
+class Card:
+    """The content of one box."""
+
+    number: int
+    condition: str
+    n: int
+    value: str
+    shade: float
+    significant: bool = False
+    finding: str = ""
+    """The test's result, and the subset that came of it."""
+    classes: str = ""
+    edge: str = ""
+    """The conditions on the way here that have no box of their own."""
+    link: str | None = None
+
+
+@dataclass(frozen=True)
+class Diagram:
+    root: int
+    cards: dict[int, Card]
+    children: dict[int, list[int]]
+    measure: str
+    """What the shading stands for."""
+    ends: tuple[str, str]
+    """The values of the palest and the darkest shade."""
+    test: str
+    """What a heavy outline stands for."""
+
+
+def level(analysis: Analysis, node: Node) -> float:
+    """The figure that stands for a node: its mean, its rate, or on request its median."""
+    by_median = analysis.settings.statistic == "median" and not node.counts
+    return node.median if by_median else node.mean
+
+
+def node_p(analysis: Analysis, node: Node) -> float | None:
+    return node.p_nominal if analysis.settings.significance == "nominal" else node.p_adjusted
+
+
+def junk_mark(node: Node) -> str:
+    return f" {JUNK_MARK}" if node.beats_junk is not None and node.beats_junk < JUNK_BAR else ""
+
+
+def many_classes(analysis: Analysis) -> bool:
+    """Whether one tree tells three or more classes apart, in place of a tree for each."""
+    return len(analysis.schema.response.levels) > 2 and analysis.settings.method in (
+        "CART",
+        "PURITY",
+    )
+
+
+def class_shares(analysis: Analysis, node: Node, most: int) -> str:
+    """The commonest classes first."""
+    ranked = sorted(
+        zip(node.counts, analysis.schema.response.levels, strict=True), key=lambda x: -x[0]
+    )
+    return listed([f"{name} {percent(n / node.n, 0)}" for n, name in ranked if n], "and", most)
+
+
+def full_diagram(chapter: Chapter[Analysis], tree: Tree) -> Diagram:
+    nodes = [node for node in tree.nodes if node.number in chapter.node_numbers]
+    return _diagram(chapter, tree, nodes, simple=False)
+
+
+def simple_diagram(chapter: Chapter[Analysis], tree: Tree) -> Diagram:
+    """The significant nodes, and for all but ARF the nodes on the way to them."""
+    kept = {tree.root.number}
+    for node in reversed(tree.nodes):
+        if node.number in chapter.node_numbers and (node.significant or node.number in kept):
+            kept.add(node.number)
+            if node.parent is not None and chapter.fit.settings.method != "ARF":
+                kept.add(node.parent)
+    return _diagram(chapter, tree, [tree.node(number) for number in sorted(kept)], simple=True)
+
+
+def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: bool) -> Diagram:
+    analysis, wording = chapter.fit, chapter.wording
+    by_class = many_classes(analysis) and not simple
+    views = [each for each in analysis.trees if each.root.number == tree.root.number]
+    views = [tree] if simple else views
+    ranks = {
+        subset.node: subset.rank
+        for subset in reversed(analysis.subsets)
+        if any(analysis.trees[subset.tree] is view for view in views)
+    }
+
+    def figure(node: Node) -> float:
+        return max(node.counts) / node.n if by_class else level(analysis, node)
+
+    figures = [figure(node) for node in tree.nodes]
+    low, high = min(figures), max(figures)
+    nominal = "nominal " if analysis.settings.significance == "nominal" else ""
+    cards: dict[int, Card] = {}
+    children: dict[int, list[int]] = {node.number: [] for node in nodes}
+    for node in nodes:
+        steps, above = [node], node.parent
+        while above is not None and above not in children:
+            steps.append(tree.node(above))
+            above = steps[-1].parent
+        if above is not None:
+            children[above].append(node.number)
+        own, *others = merged(step.condition for step in steps if step.condition) or (None,)
+        tests = [view.node(node.number) for view in views]
+        p_values = [node_p(analysis, test) or 0.0 for test in tests if test.significant]
+        rank = ranks.get(node.number)
+        finding = [f"Subset {rank}"] if rank else []
+        finding += [nominal + p_statement(min(p_values))] if p_values else []
+        cards[node.number] = Card(
+            node.number,
+            wording.rule((own,), brief=True) + junk_mark(node) if own else "All rows",
+            node.n,
+            wording.value(figure(node)),
+            (figure(node) - low) / (high - low) if high > low else 0.3,
+            significant=bool(p_values),
+            finding=" · ".join(finding),
+            classes=class_shares(analysis, node, 4) if by_class else "",
+            edge=f"if {wording.rule(tuple(others[::-1]), brief=True)}" if others else "",
+            link=chapter.link("subset", rank).link or chapter.link("node", node.number).link,
+        )
+    measure = "share of the commonest class" if by_class else wording.measure(tree.target)
+    ends = (wording.value(low), wording.value(high))
+    test = "Nominally significant" if nominal else "Significant"
+    return Diagram(tree.root.number, cards, children, measure, ends, test)

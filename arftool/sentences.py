@@ -1,0 +1,232 @@
+"""Findings in plain words, and the number formats that go with them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from arftool.model.analysis import Analysis, Fit
+from arftool.model.condition import Condition, Rule, rule_text
+from arftool.model.findings import Subset, SubsetCheck
+from arftool.model.schema import Schema, Variable
+
+MOST_LEVELS = 6
+"""A brief rule names no more levels of one factor than this."""
+
+NOMINAL_WARNING = "P-values are nominal: they ignore the search, and so overstate the evidence."
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def listed(items: Sequence[str], conjunction: str = "and", most: int = 12) -> str:
+    """Items as in a sentence: "a, b and c"."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} others"]
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if items[1:] else "".join(items)
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """With more decimals if that keeps a few from reading as none, or most as all."""
+    while 0 < share < 1 and round(100 * share, decimals) in (0, 100):
+        decimals += 1
+    return f"{100 * share:.{decimals}f}%"
+
+
+def number(value: float, scale: float | None = None) -> str:
+    """To the decimal place of the third digit of `scale`, so that a column of figures lines up."""
+    if not math.isfinite(value):
+        return "–"
+    scale = abs(scale or value) or 1.0
+    decimals = max(0, 2 - math.floor(math.log10(scale)))
+    if decimals > 7 or abs(value) >= 1e13:
+        further = math.floor(math.log10(max(abs(value) / scale, 1)))
+        return f"{value:.{min(2 + further, 15)}e}".replace("-", "−")
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def p_value(p: float | None) -> str:
+    if p is None:
+        return ""
+    return "< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def p_statement(p: float) -> str:
+    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
+
+
+@dataclass(frozen=True)
+class Wording:
+    """Words variables by their labels, and the response on one scale throughout."""
+
+    schema: Schema
+    statistic: str = "mean"
+    spread: float | None = None
+    """The response's standard deviation, which sets the decimals of a mean."""
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Wording":
+        spread = fit.trees[0].root.sd if isinstance(fit, Analysis) else None
+        return cls(fit.schema, fit.settings.statistic, spread)
+
+    @property
+    def rates(self) -> bool:
+        return self.schema.response.categorical
+
+    @property
+    def average(self) -> str:
+        return "rate" if self.rates else self.statistic
+
+    @property
+    def response(self) -> str:
+        label = self.name(self.schema.response)
+        return replace(self.schema, response=Variable(label)).response_name
+
+    def name(self, variable: Variable) -> str:
+        if variable.label in self._shared_labels:
+            return f"{variable.label} ({variable.name})"
+        return variable.label or variable.name
+
+    def predictor(self, index: int) -> str:
+        return self.name(self.schema.predictors[index])
+
+    def outcome(self, target: str | None) -> str:
+        """What is measured: "Price", or "Diabetes = Yes"."""
+        return self.response if target is None else f"{self.response} = {target}"
+
+    def measure(self, target: str | None) -> str:
+        """Its summary: "mean Price", or "rate of Diabetes = Yes"."""
+        return f"{self.average}{' of' if self.rates else ''} {self.outcome(target)}"
+
+    def value(self, value: float | None) -> str:
+        if value is None:
+            return "–"
+        return percent(value) if self.rates else number(value, self.spread)
+
+    def difference(self, value: float) -> str:
+        """A signed difference; between rates, in percentage points."""
+        text = number(100 * value, 10) if self.rates else number(value, self.spread)
+        return f"+{text}" if value > 0 and text.strip("0.") else text
+
+    def interval(self, finding: Subset | SubsetCheck) -> str:
+        if finding.ci_low is None:
+            return "–"
+        return f"{self.value(finding.ci_low)} to {self.value(finding.ci_high)}"
+
+    def rule(self, rule: Rule, brief: bool = False) -> str:
+        """The rule for print. A brief one counts the end of a long list of levels."""
+        predictors = list(self.schema.predictors)
+        if brief:
+            rule = tuple(_shortened(condition, predictors) for condition in rule)
+        return rule_text(rule, predictors, self.name, pretty=True)
+
+    @cached_property
+    def _shared_labels(self) -> set[str]:
+        labels = [each.label for each in (self.schema.response, *self.schema.predictors)]
+        return {label for label in labels if label and labels.count(label) > 1}
+
+
+def _shortened(condition: Condition, predictors: list[Variable]) -> Condition:
+    """End a long list with a count, which is added to `predictors` as one more level."""
+    if condition.levels is None or len(condition.levels) <= MOST_LEVELS:
+        return condition
+    variable, kept = predictors[condition.variable], condition.levels[: MOST_LEVELS - 2]
+    rest = f"… {len(condition.levels) - len(kept)} more"
+    predictors[condition.variable] = replace(variable, levels=(*variable.levels, rest))
+    return replace(condition, levels=(*kept, len(variable.levels)))
+
+
+def shown_p(subset: Subset) -> float:
+    return subset.p_nominal if subset.p_adjusted is None else subset.p_adjusted
+
+
+def question(analysis: Analysis) -> str:
+    wording = Wording.of(analysis)
+    targets = list(dict.fromkeys(tree.target for tree in analysis.trees if tree.target is not None))
+    measure = wording.measure(listed(targets, "or") if targets else None)
+    return f"In which subsets of the data is the {measure} unusually {_sought(analysis)}?"
+
+
+def rows_used(fit: Fit) -> str:
+    source = fit.source
+    held_out = fit.holdout.n if isinstance(fit, Analysis) and fit.holdout else 0
+    reasons = [
+        f"{n:,} {reason}"
+        for n, reason in (
+            (source.rows_outside_where, "outside the chosen rows"),
+            (source.rows_without_response, "with no response"),
+            (held_out, "kept back to check the findings"),
+        )
+        if n
+    ]
+    if not reasons:
+        return f"All {counted(fit.rows, 'row')} were used; none was left out."
+    return f"Of {counted(source.rows_read, 'row')}, {fit.rows:,} were used. " + (
+        f"Left out: {listed(reasons)}."
+    )
+
+
+def verdict(analysis: Analysis) -> str:
+    """The answer in one sentence."""
+    if analysis.settings.significance == "none":
+        return "No subset is reported, because significance testing was turned off."
+    if not analysis.subsets:
+        return "No significant subset was found."
+    found = len(analysis.subsets)
+    kind = "nominally significant" if analysis.settings.significance == "nominal" else "significant"
+    return f"{counted(found, f'{kind} subset')} {'was' if found == 1 else 'were'} found."
+
+
+def finding(analysis: Analysis, subset: Subset) -> str:
+    """How many rows a subset has, how they differ from the others, and how sure that is."""
+    wording = Wording.of(analysis)
+    inside = f", all within subset {subset.within}" if subset.within else ""
+    text = (
+        f"In these {counted(subset.n, 'row')} ({percent(subset.n / analysis.rows)} of the data"
+        f"{inside}) the {wording.measure(subset.target)} is {wording.value(subset.mean)}, against "
+        f"{wording.value(subset.rest_mean)} in all other rows (95% interval "
+        f"{wording.interval(subset)}; {'nominal ' if subset.p_adjusted is None else ''}"
+        f"{p_statement(shown_p(subset))})."
+    )
+    if subset.local:
+        tree = analysis.trees[subset.tree]
+        parent = tree.node(tree.node(subset.node).parent or tree.root.number)
+        level = parent.median if wording.average == "median" else parent.mean
+        text += (
+            f" It is {subset.direction} only next to the group that it was split from "
+            f"({wording.value(level)}), not next to the whole data."
+        )
+    return text
+
+
+def not_found(analysis: Analysis) -> str:
+    """What was looked for without result, and what was not looked for."""
+    wording = Wording.of(analysis)
+    used = {condition.variable for subset in analysis.subsets for condition in subset.rule}
+    idle = [wording.predictor(i) for i in range(len(analysis.schema.predictors)) if i not in used]
+    parts = [f"No significant subset depends on {listed(idle, 'or')}."] if idle else []
+    found = {(subset.target, subset.direction) for subset in analysis.subsets}
+    absent = [
+        f"a {direction} {wording.measure(tree.target)}"
+        for tree in analysis.trees
+        for direction in ("high", "low")
+        if tree.direction in (direction, "both") and (tree.target, direction) not in found
+    ]
+    if absent and found:
+        parts.append(f"None has {listed(absent, 'or')}.")
+    if parts:
+        parts.append("A small or weak effect may have been missed.")
+    opposite = {"high": "low", "low": "high"}.get(_sought(analysis))
+    if opposite:
+        parts.append(f"Subsets with a {opposite} {wording.average} were not looked for.")
+    return " ".join(parts)
+
+
+def _sought(analysis: Analysis) -> str:
+    directions = {tree.direction for tree in analysis.trees}
+    return "high or low" if len(directions) > 1 or "both" in directions else directions.pop()
