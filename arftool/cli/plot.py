@@ -73,7 +73,7 @@ def command(
         content = figures.pairs_figure(dataset, format)
         if len(dataset.columns) > figures.MOST_PAIRED:
             notes.append(
-                f"The first {figures.MOST_PAIRED} predictors are shown. Pick others with --predictors."
+                f"The first {figures.MOST_PAIRED} are shown. Pick others with --predictors."
             )
     write_atomically(out, content)
     if not settings.quiet:

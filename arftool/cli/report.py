@@ -1,5 +1,6 @@
 """`arf report`: the PDF report on saved models, or one of its figures alone."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import click
@@ -112,7 +113,7 @@ def command(
         click.echo(f"Wrote {out} from {used}.", err=True)
 
 
-def _refuse(option: str, others: dict[str, object]) -> None:
+def _refuse(option: str, others: Mapping[str, object]) -> None:
     for name, value in others.items():
         if value:
             raise UsageError(f"{option} does not go with {name}. Leave out one of them.")

@@ -59,7 +59,7 @@ def least_squares(dataset: Dataset, target: str | None = None) -> LinearModel:
             for term, centre, scale in zip(terms, centres, scales, strict=True)
         ]
         design = np.column_stack([*columns, response[rows] - response.mean()])
-        triangle = np.linalg.qr(np.vstack([triangle, design]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, design]), mode="r"))
 
     kept = _independent(triangle[:, :-1], COLLINEAR * np.sqrt(n))
     degrees = n - len(kept) - 1

@@ -60,7 +60,8 @@ def data_figure(
     view = View(across, up, facets)
     if (count := conditional.panel_count(outcomes, view)) > conditional.MOST_PANELS:
         raise UsageError(
-            f"The plot would have {count} panels. Pick response levels with --highresp, or give fewer --given."
+            f"The plot would have {count} panels. Pick response levels with --highresp, "
+            "or give fewer --given."
         )
     with styled():
         return conditional.conditional_plot(dataset, outcomes, view, WIDTH).saved(format)

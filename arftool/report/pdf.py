@@ -24,11 +24,12 @@ def typeset(story: Iterable[Flowable], page: theme.Page, title: str, warning: st
 
 
 def height_of(flowables: Iterable[Flowable], page: theme.Page) -> float:
-    """No less than the height that the flowables take on a page."""
-    return sum(
-        each.wrap(page.width, page.height)[1] + each.getSpaceBefore() + each.getSpaceAfter()
-        for each in flowables
-    )
+    """The height that the flowables take, were the page long enough."""
+    height = after = 0.0
+    for each in flowables:
+        height += max(after, each.getSpaceBefore()) + each.wrap(page.width, 1e6)[1]
+        after = each.getSpaceAfter()
+    return height
 
 
 def opening(flowable: Flowable) -> Flowable:

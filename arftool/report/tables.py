@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from reportlab.platypus import Flowable, LongTable
 
@@ -10,7 +10,7 @@ from arftool.report import fonts, theme
 from arftool.report.text import Span, paragraph
 
 PADDING = 4.0
-Cell = str | Span | Flowable | None
+Cell: TypeAlias = str | Span | Flowable | None
 
 
 @dataclass(frozen=True)

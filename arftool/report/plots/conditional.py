@@ -47,7 +47,8 @@ def subset_plot(
         average = (
             f"mean {wording.response}" if subset.target is None else wording.measure(subset.target)
         )
-        caption = f"The {average} by {x}. The orange box is the subset, and the orange line its {wording.average}."
+        caption = f"The {average} by {x}. The orange box is the subset"
+        caption += f", and the orange line its {wording.average}."
     else:
         unit = "Each cell pools the rows in it" if outcome.binned else "Each dot is a row"
         colour = "darker is higher"
@@ -87,7 +88,7 @@ def _panels(dataset: Dataset, outcomes: Sequence[Outcome], view: View) -> list[P
         selected(rule, dataset.columns) for rule in (view.only, on_axes, view.rule)
     )
     panels = []
-    for outcome, *cell in product(outcomes, *view.facets[::-1]):  # type: ignore[call-overload]
+    for outcome, cell in product(outcomes, product(*view.facets[::-1])):
         rows = np.logical_and.reduce([shown, *(members for _, members in cell)])
         names = [name for name, _ in reversed(cell)]
         names += [outcome.wording.outcome(outcome.target)] if len(outcomes) > 1 else []
@@ -97,7 +98,8 @@ def _panels(dataset: Dataset, outcomes: Sequence[Outcome], view: View) -> list[P
             inside = "Subset" if holds else "In the dashed box"
             groups = [(inside, rows & region), ("Outside", rows & ~region)]
         notes = [
-            f"{name}: {outcome.wording.value(outcome.level(members))} ({counted(int(members.sum()), 'row')})"
+            f"{name}: {outcome.wording.value(outcome.level(members))} "
+            f"({counted(int(members.sum()), 'row')})"
             for name, members in groups
             if members.any()
         ]

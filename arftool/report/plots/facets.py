@@ -12,7 +12,7 @@ from arftool.model.condition import Condition, Rule, selected
 from arftool.model.schema import Dataset, Schema, Variable
 from arftool.prepare.dataset import predictor_indexes
 from arftool.report.plots.scale import scale_of
-from arftool.sentences import Wording
+from arftool.sentences import Wording, capitalised
 
 FEW_LEVELS = 4
 MOST_ARMS = 6
@@ -73,8 +73,7 @@ def view_of_subset(dataset: Dataset, wording: Wording, rule: Rule, given: tuple[
     facets = [facet_of(dataset, wording, index, both, conditions.get(index)) for index in panels]
     left = tuple(conditions[index] for index in rest)
     if left and len(facets) < 2:
-        met = selected(left, dataset.columns)
-        facets.append([(wording.rule(left, brief=True), met), ("All other rows", ~met)])
+        facets.append(_met_or_not(dataset, wording, left))
         left = ()
     return View(axes[0], axes[1] if axes[1:] else None, tuple(facets), rule, left)
 
@@ -90,6 +89,8 @@ def facet_of(
     variable, values = dataset.schema.predictors[index], dataset.columns[index]
     name = wording.predictor(index)
     scale = scale_of(variable, name, values, condition, slots=FEW_LEVELS if crossed else 9)
+    if condition and len(variable.levels) > (FEW_LEVELS if crossed else MOST_ARMS):
+        return _met_or_not(dataset, wording, (condition,))
     if scale.slotted and (variable.categorical or condition is None):
         places = scale.place(values)
         return [
@@ -101,6 +102,12 @@ def facet_of(
         parts.append(Condition(index, levels=(), missing=True))
     panels = [(wording.rule((part,)), part.holds(values)) for part in parts]
     return [panel for panel in panels if panel[1].any()]
+
+
+def _met_or_not(dataset: Dataset, wording: Wording, rule: Rule) -> Facet:
+    met = selected(rule, dataset.columns)
+    other = f"other {wording.predictor(rule[0].variable)}" if len(rule) == 1 else "the rest"
+    return [(wording.rule(rule, brief=True), met), (capitalised(other), ~met)]
 
 
 def _sides(condition: Condition) -> list[Condition]:

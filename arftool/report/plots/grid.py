@@ -91,7 +91,7 @@ def grid(
         )
         x, y = 0 if shared else index, min(row, len(ys) - 1)
         axes = picture.axes(area)
-        ticks, rotation, _ = x_ticks[x]
+        ticks, rotation, own_room = x_ticks[x]
         labelled = not shared or index + columns >= len(titles) and row == rows - 1
         axes.set_xticks(
             [at for at, _ in ticks], [text * labelled for _, text in ticks], rotation=rotation
@@ -104,7 +104,7 @@ def grid(
         for line, (text, bold, colour) in enumerate(reversed(heading)):
             picture.write(area.left, area.top - 5 - line * LINE, text, bold=bold, color=colour)
         if not shared:
-            _x_label(picture, area.centre[0], area.bottom + below, x_labels[x])
+            _x_label(picture, area.centre[0], area.bottom + own_room, x_labels[x])
         if len(ys) > 1 and column == 0:
             _y_label(picture, area.centre[1], y_labels[y])
     if shared:

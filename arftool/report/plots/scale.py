@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from matplotlib.dates import AutoDateLocator, get_epoch
+from matplotlib.dates import AutoDateLocator, date2num
 from matplotlib.ticker import MaxNLocator
 
 from arftool.arrays import Bools, Floats
@@ -179,8 +179,9 @@ def _unit(distinct: Floats, counts: np.ndarray) -> float:
 def _date_marks(variable: Variable, low: float, high: float) -> Ticks:
     per_day = 1 if variable.kind == "date" else 86400
     ends = [np.datetime64(round(end / per_day * 86400), "s").item() for end in (low, high)]
-    shift = (np.datetime64(get_epoch(), "D") - np.datetime64(0, "D")).astype(float)
-    days = np.asarray(AutoDateLocator(minticks=2, maxticks=6).tick_values(*ends)) + shift
+    days = AutoDateLocator(minticks=2, maxticks=6).tick_values(*ends) - date2num(
+        np.datetime64(0, "D")
+    )
     if (days % 1 == 0).all():
         return [(day * per_day, value_text(day, Variable("", "date"))) for day in days.tolist()]
     return [(mark, value_text(mark, variable)) for mark in np.unique((days * per_day).round())]

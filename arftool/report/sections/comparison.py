@@ -84,7 +84,8 @@ def _forest(measure: str, found: list[tuple[Chapter[Fit], Subset]]) -> Story:
         entries.append(overall_entry(chapter.fit.rows, subset.overall_mean))
     yield from chapter.table(
         forest_table(entries, chapter.wording, chapter.page.width),
-        f"{capitalised(measure)} in each model's top subsets, with 95% intervals. The upright line is that of all rows.",
+        f"{capitalised(measure)} in each model's top subsets, with 95% intervals. "
+        "The upright line is that of all rows.",
     )
 
 

@@ -55,7 +55,8 @@ def ensemble_details(chapter: Chapter[Ensemble]) -> Story:
     yield heading("Error by number of trees")
     yield from chapter.figure(
         error_plot(ensemble, _error_name(chapter)),
-        f"The error, measured {_measured(ensemble)}, as trees are added. Once the curve is flat, more trees will not help.",
+        f"The error, measured {_measured(ensemble)}, as trees are added. "
+        "Once the curve is flat, more trees will not help.",
     )
     yield heading("Importance")
     factor, largest = 100 if wording.rates else 1, max(map(abs, ensemble.importance))
@@ -83,7 +84,8 @@ def ensemble_details(chapter: Chapter[Ensemble]) -> Story:
         yield heading("Residuals")
         yield from chapter.figure(
             residual_plot(ensemble, wording.response),
-            f"{capitalised(_measured(ensemble))}. Where the line is above zero the model predicts too little; the band holds 8 rows in 10.",
+            f"{capitalised(_measured(ensemble))}. Where the line is above zero the model "
+            "predicts too little; the band holds 8 rows in 10.",
         )
 
 

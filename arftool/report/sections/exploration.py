@@ -44,7 +44,7 @@ def pairs(chapter: Chapter[Fit]) -> Story:
 
 
 def _chosen(chapter: Chapter[Fit], most: int) -> tuple[list[int], str]:
-    """At most so many predictors, those that the model uses most, and a sentence if that is not all."""
+    """The predictors that the model uses most, and a sentence if they are not all of them."""
     use: Counter[int] = Counter()
     for node in (node for tree in chapter.distinct_trees for node in tree.nodes):
         if node.condition:

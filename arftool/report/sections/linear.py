@@ -26,9 +26,9 @@ def linear_model(chapter: Chapter[Fit]) -> Story:
         coded = " (as 1, and otherwise 0)" if target is not None else ""
         caption = (
             f"Least squares of {chapter.wording.outcome(target)}{coded} on all the variables, "
-            f"which explains {percent(model.r_squared)} of its variance ({model.degrees:,} residual "
-            "degrees of freedom). It sees straight-line trends only, and can miss a band that the "
-            "tree finds. Its p-values are the ordinary ones, each for one term."
+            f"which explains {percent(model.r_squared)} of its variance ({model.degrees:,} "
+            "residual degrees of freedom). It sees straight-line trends only, and can miss a band "
+            "that a tree finds. Its p-values are the ordinary ones, each for one term."
         )
         yield from chapter.table(table(columns, rows, chapter.page.width), caption)
 

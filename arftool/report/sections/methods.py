@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 import yaml
+from reportlab.platypus import CondPageBreak
 
 from arftool.model.analysis import Fit
 from arftool.report.chapter import Chapter, Story
+from arftool.report.pdf import height_of
 from arftool.report.tables import Cell, Column, table
 from arftool.report.text import heading, labelled
 from arftool.sentences import NOMINAL_WARNING, listed, rows_used
@@ -35,6 +37,14 @@ _SEARCHES = {
 
 
 def methods(chapter: Chapter[Fit]) -> Story:
+    """Kept on one page, so that the report never ends with a few stray lines."""
+    story = list(_methods(chapter))
+    if (height := height_of(story, chapter.page)) < 0.75 * chapter.page.height:
+        yield CondPageBreak(height)
+    yield from story
+
+
+def _methods(chapter: Chapter[Fit]) -> Story:
     fit, settings = chapter.fit, chapter.fit.settings
     yield heading("Methods")
     search = f"{_SEARCHES[settings.method]} No row is dropped for a missing predictor."
@@ -112,7 +122,7 @@ def _record(chapter: Chapter[Fit]) -> list[list[Cell]]:
     ]
     rows: list[list[Cell]] = [
         ["Data file", fit.source.path or "None: the data came from memory or standard input"],
-        *([["SHA-256", fit.source.sha256]] if fit.source.sha256 else []),
+        ["SHA-256", fit.source.sha256 or "None"],
         ["Response", variables[0]],
         ["Predictors", listed(variables[1:], most=MOST_NAMED)],
         ["Settings", "; ".join(settings)],

@@ -83,5 +83,5 @@ def _caption(chapter: Chapter[Analysis], tree: Tree) -> str:
         points = ", in percentage points" if wording.rates else ""
         text += f"Effect is its {wording.average} less its parent's{points}."
     if analysis.settings.significance != "none":
-        text += " A split's test stands on the side that it favours; significant ones are shaded and bold."
+        text += " Each split is tested on the side it favours; significant ones are shaded."
     return f"{text} {JUNK_KEY}" if any(map(junk_mark, tree.nodes)) else text

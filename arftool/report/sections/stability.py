@@ -48,7 +48,7 @@ def _subsets(chapter: Chapter[Analysis], result: Stability) -> Story:
         if each.number in subsets
     ]
     if rows:
-        caption = f"The subsets. The corrected {wording.average} takes off the optimism that comes of picking the best."
+        caption = "The subsets. “Corrected” takes off the optimism that comes of picking the best."
         yield from chapter.table(table(columns, rows, chapter.page.width), caption)
 
 

@@ -39,11 +39,11 @@ def interesting_subsets(chapter: Chapter[Analysis]) -> Story:
         for subset in chapter.subsets
     ]
     caption = (
-        f"Ranked by how far each stands from the overall {wording.average}, given its size. Subsets "
-        "may overlap. The p-value is that of the split that the subset came from."
+        f"Ranked by how far each stands from the overall {wording.average}, given its size. "
+        "Subsets may overlap. The p-value is that of the split that the subset came from."
     )
     if len(chapter.subsets) < len(analysis.subsets):
-        caption += f" These are the first {len(rows)} of {len(analysis.subsets):,}; “arf show” gives them all."
+        caption += f" These are the first {len(rows)}; “arf show” gives them all."
     yield from chapter.table(table(columns, rows, chapter.page.width), caption)
 
 

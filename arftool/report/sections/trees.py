@@ -28,11 +28,11 @@ def simple_tree(chapter: Chapter[Analysis]) -> Story:
         elif len(diagram.cards) == 1:
             yield paragraph("No split is significant, so there is no simple tree to draw.")
         else:
-            caption = "The significant splits and the steps that lead to them. Each box is a part of the one it hangs from."
-            if analysis.settings.method == "ARF":
-                caption = "The significant intervals. Each box is a part of the one it hangs from"
-                edges = any(card.edge for card in diagram.cards.values())
-                caption += ", and meets the condition on its line too." if edges else "."
+            arf = analysis.settings.method == "ARF"
+            caption = f"The significant {'intervals' if arf else 'splits, and the steps to them'}. "
+            caption += "Each box is a part of the one it hangs from"
+            edges = any(card.edge for card in diagram.cards.values())
+            caption += ", and also meets the “if” above it." if edges else "."
             if any(
                 s.tree == index and s.rule != tree.rule(tree.node(s.node)) for s in chapter.subsets
             ):

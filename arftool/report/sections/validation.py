@@ -38,8 +38,8 @@ def error_text(chapter: Chapter[Fit], error: float) -> str:
 def error_sentence(chapter: Chapter[Fit], check: Validation) -> str:
     error, baseline = (error_text(chapter, each) for each in (check.error, check.baseline_error))
     if chapter.wording.rates:
-        return f"the model misclassifies {error}, against {baseline} for always guessing the commonest class."
-    return f"the model's root mean squared error is {error}, against {baseline} for always guessing the mean."
+        return f"the model misclassifies {error}; always guessing the commonest class, {baseline}."
+    return f"the root mean squared error is {error}; that of always guessing the mean, {baseline}."
 
 
 def confusion_matrix(chapter: Chapter[Fit], check: Validation, rows_name: str) -> Story:

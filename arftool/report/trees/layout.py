@@ -77,7 +77,7 @@ def _candidates(root: int, children: Children, measure: Measure, width: float) -
     if chain and len(levels) > FEWEST_RUNGS and across <= 3:
         yield _ladder(levels, children, measure, ladder_wrap)
         return
-    for wrap in (160, 110, 84, 66):
+    for wrap in (160.0, 110.0, 84.0, 66.0):
         if across * 50 < width:
             yield _tidy(levels, children, measure, wrap, sideways=False)
     wrap = min((width + LEVEL_GAP) / len(levels) - LEVEL_GAP, 230)
