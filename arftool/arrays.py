@@ -3,9 +3,13 @@
 `starts` holds where each segment begins, and ends with the array's length.
 """
 
+from dataclasses import fields
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
+T = TypeVar("T")
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
@@ -32,3 +36,10 @@ def run_starts(values: np.ndarray) -> Bools:
     fresh = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=fresh[1:])
     return fresh
+
+
+def concatenated(tables: list[T]) -> T:
+    """One dataclass of arrays from several, joined along the last axis."""
+    names = [field.name for field in fields(tables[0])]  # type: ignore[arg-type]
+    arrays = (np.concatenate([getattr(table, name) for table in tables], axis=-1) for name in names)
+    return type(tables[0])(*arrays)

@@ -1,8 +1,11 @@
 """The whole result of `grow`, `forest` or `boost`: what a model file holds."""
 
+import platform
 from dataclasses import dataclass
 
-from arftool.arrays import Floats
+import numpy as np
+
+import arftool
 from arftool.model.findings import Complexity, Stability, Subset, Validation
 from arftool.model.schema import Schema, Source
 from arftool.model.splits import Splits
@@ -40,10 +43,9 @@ class Ensemble(Fit):
     """
 
     splits: Splits
-    """Every tree's nodes. Node i is the root of tree i."""
-    values: Floats
+    values: np.ndarray
     """Each node's mean, or the code of its class."""
-    votes: Floats
+    votes: np.ndarray
     """Each tree's weight."""
     errors: tuple[float, ...]
     """The error of the first 1, 2, … trees."""
@@ -56,3 +58,9 @@ class Ensemble(Fit):
     """The mean, or the code of the commonest class."""
     residuals: tuple[tuple[float, float, float, float], ...] = ()
     """In bins of the prediction: its mean, and the residuals' 10th, 50th and 90th percentiles."""
+
+
+def versions() -> dict[str, str]:
+    """Of the packages that bear on a result."""
+    python = platform.python_version()
+    return {"arftool": arftool.__version__, "python": python, "numpy": np.__version__}

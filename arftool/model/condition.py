@@ -58,16 +58,17 @@ class Condition:
         if self.levels == ():
             return f"{name} is missing"
         if self.levels is not None:
-            shown = [variable.levels[code] for code in self.levels]
-            shown = shown if pretty else [_quoted(level) for level in shown]
-            text = (
-                f"{name} = {shown[0]}" if len(shown) == 1 else f"{name} in {{{', '.join(shown)}}}"
-            )
+            shown = self.level_list(variable, pretty)
+            text = f"{name} = {shown}" if len(self.levels) == 1 else f"{name} in {{{shown}}}"
         elif self.low is None and self.high is None:
             return f"any {name}" if self.missing else f"{name} is not missing"
         else:
             text = self._range(name, variable, *("≤≥" if pretty else ("<=", ">=")))
         return f"{text} or missing" if self.missing else text
+
+    def level_list(self, variable: Variable, pretty: bool = False) -> str:
+        levels = (variable.levels[code] for code in self.levels or ())
+        return ", ".join(levels if pretty else map(_quoted, levels))
 
     def _range(self, name: str, variable: Variable, at_most: str, at_least: str) -> str:
         low = "" if self.low is None else value_text(self.low, variable)
@@ -111,7 +112,8 @@ def rule_text(
         variable = predictors[condition.variable]
         text = condition.words(variable, name(variable), pretty)
         either = condition.missing and condition.levels != () and len(rule) > 1
-        parts.append(f"({text})" if either else text)
+        # A spreadsheet would take a rule that starts with a minus sign for a formula.
+        parts.append(f"({text})" if either or (text[0] == "-" and not pretty) else text)
     return " and ".join(parts) or "all rows"
 
 

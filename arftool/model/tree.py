@@ -54,6 +54,10 @@ class Node:
     """The criterion's value for this node's own split; higher is better."""
     rivals: tuple[Rival, ...] = ()
 
+    @property
+    def lost_to_junk(self) -> bool:
+        return self.beats_junk is not None and self.beats_junk < 0.95
+
 
 @dataclass(frozen=True)
 class Tree:

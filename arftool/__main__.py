@@ -1,0 +1,3 @@
+from arftool.cli.main import main
+
+main()

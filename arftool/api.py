@@ -1,0 +1,81 @@
+"""The Python interface. The command is a thin layer over it."""
+
+import os
+from concurrent.futures import Executor
+from typing import TYPE_CHECKING, Any
+
+from arftool.files import PathLike, check_outputs
+from arftool.fitted import Data, EnsembleModel, Model, TreeModel
+from arftool.fitting import analyse
+from arftool.model import storage
+from arftool.model.analysis import Analysis
+from arftool.prepare.dataset import prepare
+from arftool.settings import TREES, Settings, gather
+from arftool.workers import working
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["EnsembleModel", "TreeModel", "boost", "forest", "grow", "load", "read"]
+
+
+def read(path: PathLike, **options: Any) -> "pd.DataFrame":
+    """Read a data file. Options are `member`, `sheet`, `encoding`, `delimiter` and the like."""
+    from arftool.readers.frame import read
+
+    return read(path, **options)
+
+
+def grow(
+    data: Data, *, config: PathLike | None = None, executor: Executor | None = None, **options: Any
+) -> TreeModel:
+    """Grow a tree on a DataFrame or a file, and find its subsets.
+
+    Every config key is a keyword (`lambda_` for `lambda`), and wins over the `config` file.
+    `executor` runs the batches of resamples, in place of local threads.
+    """
+    return fit(data, gather(options, config), config, executor)  # type: ignore[return-value]
+
+
+def forest(
+    data: Data, *, config: PathLike | None = None, executor: Executor | None = None, **options: Any
+) -> EnsembleModel:
+    """Grow a random forest. The arguments are as for `grow`."""
+    return fit(data, gather(options, config, "FOREST"), config, executor)  # type: ignore
+
+
+def boost(
+    data: Data, *, config: PathLike | None = None, executor: Executor | None = None, **options: Any
+) -> EnsembleModel:
+    """Fit AdaBoost.M1 to a categorical response. The arguments are as for `grow`."""
+    return fit(data, gather(options, config, "BOOST"), config, executor)  # type: ignore
+
+
+def load(path: PathLike) -> TreeModel | EnsembleModel:
+    """Open a saved model."""
+    loaded = storage.load(path)
+    if isinstance(loaded, Analysis):
+        return TreeModel(loaded, path=path)
+    return EnsembleModel(loaded, path=path)
+
+
+def fit(
+    data: Data, settings: Settings, config: PathLike | None = None, executor: Executor | None = None
+) -> Model[Any]:
+    """Fit the model that the settings describe, and write the outputs that they name."""
+    file = data if isinstance(data, str | os.PathLike) else None
+    check_outputs([settings.out, settings.report], [file, config, settings.catalog])
+    dataset = prepare(data, settings)
+    model: Model[Any]
+    with working(settings.jobs, settings.quiet, executor) as workers:
+        if settings.method in TREES:
+            model = TreeModel(analyse(dataset, settings, workers), dataset)
+        else:
+            from arftool.ensembles.fitting import fit_ensemble
+
+            model = EnsembleModel(fit_ensemble(dataset, settings, workers), dataset)
+    if settings.out:
+        model.save(settings.out)
+    if settings.report:
+        model.report(settings.report)
+    return model

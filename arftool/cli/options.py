@@ -1,0 +1,51 @@
+"""Flags made from the settings, so that each option is described once."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import click
+
+from arftool.settings import OPTIONS, flag
+
+DEFAULT_MODEL = "arf-model.json"
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+config_option = click.option(
+    "--config", metavar="FILE", help="A YAML file of options and recodings. Flags win over it."
+)
+model_option = click.option(
+    "--model", metavar="FILE", default=DEFAULT_MODEL, show_default=True, help="The saved model."
+)
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "csv", "json"], case_sensitive=False),
+    default="text",
+    show_default=True,
+    help="CSV and JSON are at full precision.",
+)
+
+
+def setting_options(keys: Iterable[str]) -> Callable[[F], F]:
+    """Add the flags of these settings. Values arrive as text, or None if not given."""
+    wanted = [key for key in keys if OPTIONS[key].metadata["metavar"] is not None]
+
+    def decorate(function: F) -> F:
+        for key in reversed(wanted):
+            option = OPTIONS[key]
+            metavar, text = option.metadata["metavar"], option.metadata["help"]
+            text += f" Default: {option.default}." if option.default else ""
+            kind = {"metavar": metavar} if metavar else {"is_flag": True}
+            function = click.option(flag(key), option.name, default=None, help=text, **kind)(
+                function
+            )
+        return function
+
+    return decorate
+
+
+def keys_for(methods: Iterable[str]) -> list[str]:
+    return [
+        key for key, option in OPTIONS.items() if set(methods) & set(option.metadata["methods"])
+    ]

@@ -1,0 +1,39 @@
+"""arf predict"""
+
+from typing import Any
+
+import click
+
+from arftool.cli.options import model_option, setting_options
+from arftool.cli.output import echo_unplaced, large_csv
+from arftool.files import write_atomically
+from arftool.settings import READ_OPTIONS
+
+
+@click.command("predict")
+@click.argument("data")
+@model_option
+@click.option("--keep", metavar="A,B", multiple=True, help="Columns to carry over from the data.")
+@click.option("--shares", is_flag=True, help="Add each class's share or vote.")
+@click.option("--out", metavar="FILE", help="Write the CSV here, not to standard output.")
+@setting_options((*READ_OPTIONS, "jobs"))
+def command(
+    data: str, model: str, keep: tuple[str, ...], shares: bool, out: str | None, **options: Any
+) -> None:
+    """Write each row's node, subset and prediction as CSV.
+
+    \b
+    Example:
+      arf predict sample_data/pima.csv --keep AGE > scored.csv
+    """
+    from arftool.api import load
+
+    loaded = load(model)
+    if out:
+        loaded.check_output(out, data)
+    scored = loaded.score(data, ",".join(keep), shares, **options)
+    if out:
+        write_atomically(out, large_csv(scored.columns))
+    else:
+        click.echo(large_csv(scored.columns), nl=False)
+    echo_unplaced(scored.unplaced)

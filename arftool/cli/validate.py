@@ -1,0 +1,44 @@
+"""arf validate"""
+
+from typing import Any
+
+import click
+
+from arftool.cli.options import format_option, model_option, setting_options
+from arftool.cli.output import echo_table, echo_unplaced
+from arftool.settings import READ_OPTIONS
+
+
+@click.command("validate")
+@click.argument("data")
+@model_option
+@format_option
+@click.option("--report", metavar="FILE.pdf", help="Also write the report, with these figures.")
+@click.option("--no-plots", is_flag=True, help="Write that report without the original data.")
+@setting_options((*READ_OPTIONS, "jobs"))
+def command(
+    data: str, model: str, form: str, report: str | None, no_plots: bool, **options: Any
+) -> None:
+    """Check a model and its subsets on new data.
+
+    \b
+    Example:
+      arf validate second_trial.xpt --report validated.pdf
+    """
+    from arftool import api, tables, terminal
+
+    loaded = api.load(model)
+    if report:
+        loaded.check_output(report, data)
+    validation = loaded.validate(data, **options)
+    if form == "text":
+        click.echo(terminal.validation_text(loaded.fit, validation))
+    elif isinstance(loaded, api.TreeModel):
+        echo_table(tables.checks_table(loaded.fit, validation), form)
+    else:
+        names = ("n", "error", "baseline_error")
+        echo_table({name: [getattr(validation, name)] for name in names}, form)
+    echo_unplaced(validation.unplaced)
+    if report:
+        loaded.report(report, plots=not no_plots, validation=validation)
+        click.echo(f"Wrote {report}.", err=True)

@@ -1,0 +1,1 @@
+"""Forests and boosting, on the same grower as single trees."""

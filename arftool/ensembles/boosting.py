@@ -1,0 +1,105 @@
+"""AdaBoost.M1 (Freund and Schapire 1996)."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from arftool.arrays import Floats, Ints
+from arftool.ensembles.committee import Committee, Tally
+from arftool.errors import ArfError
+from arftool.evidence.sampling import folds, stream
+from arftool.evidence.validation import error
+from arftool.growth.flattening import flattened, predictions
+from arftool.growth.grower import Sample, grow
+from arftool.model.schema import Dataset
+from arftool.model.splits import Splits
+from arftool.planning import plan_for
+from arftool.prediction import by_votes
+from arftool.search.predictors import Predictors
+from arftool.settings import Settings
+from arftool.workers import SERIAL, Workers
+
+FOLDS = 5
+IMPORTANCE_ROWS = 1000
+"""The most rows of each fold that importance is measured on."""
+
+
+@dataclass(frozen=True)
+class _Run:
+    """One boosted model, and the rows it left out with each tree's prediction of them."""
+
+    splits: Splits
+    values: Floats
+    votes: Floats
+    left_out: Ints
+    predicted: list[np.ndarray]
+
+
+def boost(data: Dataset, predictors: Predictors, settings: Settings, workers: Workers) -> Committee:
+    """The model is grown on all rows, and five more without a fold each measure its error."""
+    count, classes = min(FOLDS, len(data)), len(data.schema.response.levels)
+    fold = folds(data.response, count, settings.seed)
+    work = partial(_run, data, predictors.ranked(), np.array(data.columns), settings, fold)
+    model, *checks = workers.map_batches(work, range(-1, count), "folds")
+    tally, errors = Tally(len(data), classes), []
+    for round_ in range(len(model.votes)):
+        for run in checks:
+            if round_ < len(run.votes):
+                tally.add(run.left_out, run.predicted[round_], run.votes[round_])
+        errors.append(error(data.response, tally.predicted, True))
+    rises = workers.map(partial(_rises, data, settings.seed), checks)
+    importance = np.mean(rises, axis=0)
+    return Committee(model.splits, model.values, model.votes, errors, importance, tally.predicted)
+
+
+def _run(
+    data: Dataset, predictors: Predictors, matrix: Floats, settings: Settings, fold: Ints, out: int
+) -> _Run:
+    rows, left_out = np.flatnonzero(fold != out), np.flatnonzero(fold == out)
+    plan, everyone = plan_for(settings, data.schema), np.arange(len(data))
+    weights = np.full(len(rows), 1 / len(rows))
+    trees, values, votes, predicted = [], [], [], []  # type: ignore[var-annotated]
+    for _ in range(settings.rounds):
+        grown = grow(predictors, data.response, plan, Sample(rows, np.array([len(rows)]), weights))
+        splits, source = flattened(grown, predictors, data.schema.predictors)
+        classes = predictions(grown, True)[source]
+        guesses = classes.take(splits.route(matrix, everyone, np.zeros_like(everyone)))
+        right = (guesses == data.response).take(rows)
+        missed = float(weights[~right].sum())
+        last = missed == 0 or missed >= 0.5 - 1e-12
+        if last and trees:
+            break
+        if missed > 0.5 + 1e-12 and out < 0:
+            raise ArfError(
+                f"The first tree gets {missed:.0%} of the rows wrong, and boosting needs it to get "
+                "half right. Raise --max-depth, or use arf forest."
+            )
+        trees.append(splits)
+        values.append(classes)
+        votes.append(1.0 if last else math.log((1 - missed) / missed))
+        predicted.append(guesses[left_out].astype(np.int16))
+        if last:
+            break
+        weights = np.maximum(np.where(right, weights * (missed / (1 - missed)), weights), 1e-200)
+        weights /= weights.sum()
+    return _Run(Splits.joined(trees), np.concatenate(values), np.array(votes), left_out, predicted)
+
+
+def _rises(data: Dataset, seed: int, run: _Run) -> Floats:
+    random, classes = stream(seed, "importance"), len(data.schema.response.levels)
+    unseen = data.take(random.permutation(run.left_out)[:IMPORTANCE_ROWS])
+
+    def error_with(shuffled: int | None) -> float:
+        columns = (
+            random.permutation(c) if i == shuffled else c for i, c in enumerate(unseen.columns)
+        )
+        changed = replace(unseen, columns=tuple(columns))
+        voted = by_votes(run.splits, run.values, run.votes, classes, changed, SERIAL)
+        return error(unseen.response, voted.value, True)
+
+    rises, before = np.zeros(len(data.columns)), error_with(None)
+    for variable in np.unique(run.splits.variable[run.splits.left > 0]).tolist():
+        rises[variable] = error_with(variable) - before
+    return rises

@@ -1,0 +1,109 @@
+"""Random forests (Breiman 2001)."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from arftool.arrays import Floats, Ints, ranges, run_starts, starts_of
+from arftool.ensembles.committee import Committee, Tally
+from arftool.errors import ArfError
+from arftool.evidence.sampling import batches, stream
+from arftool.evidence.validation import error, losses
+from arftool.growth.flattening import flattened, predictions
+from arftool.growth.grower import Sample, grow
+from arftool.model.schema import Dataset
+from arftool.model.splits import Splits
+from arftool.planning import plan_for
+from arftool.search.predictors import Predictors, sort_integers
+from arftool.settings import Settings
+from arftool.workers import Workers
+
+IMPORTANCE_ROWS = 100_000
+"""Importance uses about this many out-of-bag rows over all trees, and at least 200 of each."""
+_BATCH_ROWS = 150_000
+
+
+@dataclass(frozen=True)
+class _Grove:
+    """A batch of trees. For each tree, its out-of-bag rows and its predictions of them.
+
+    Over `tried` such rows, the total loss is `loss`, and shuffling each variable adds `rises`.
+    """
+
+    splits: Splits
+    values: Floats
+    unseen: list[tuple[Ints, Floats]]
+    tried: int
+    loss: float
+    rises: Floats
+
+
+def grow_forest(
+    data: Dataset, predictors: Predictors, settings: Settings, workers: Workers
+) -> Committee:
+    categorical = data.schema.response.categorical
+    at_once = min(_BATCH_ROWS // len(data), 50 * _BATCH_ROWS // (len(data) * len(predictors)))
+    work = partial(_grove, data, predictors.ranked(), np.array(data.columns), settings)
+    tally, groves, errors = Tally(len(data), len(data.schema.response.levels)), [], []
+    for grove in workers.map_batches(work, batches(settings.ntree, at_once), "trees"):
+        while grove.unseen:
+            tally.add(*grove.unseen.pop(0))
+            known = ~np.isnan(tally.predicted)
+            if known.any():
+                errors.append(error(data.response[known], tally.predicted[known], categorical))
+        groves.append(grove)
+    if not errors:
+        raise ArfError("No row was left out of bag, so there is no error to report. Raise --ntree.")
+    tried = sum(grove.tried for grove in groves)
+    loss = sum(grove.loss for grove in groves) / tried
+    rises = np.sum([grove.rises for grove in groves], axis=0) / tried
+    return Committee(
+        splits=Splits.joined([grove.splits for grove in groves]),
+        values=np.concatenate([grove.values for grove in groves]),
+        votes=np.ones(settings.ntree),
+        errors=errors[:1] * (settings.ntree - len(errors)) + errors,
+        importance=rises if categorical else np.sqrt(np.maximum(loss + rises, 0)) - np.sqrt(loss),
+        honest=tally.predicted,
+    )
+
+
+def _grove(
+    data: Dataset, predictors: Predictors, matrix: Floats, settings: Settings, batch: range
+) -> _Grove:
+    """A row that is drawn several times enters its tree once, with that weight."""
+    size, random = len(data), stream(settings.seed, "forest", batch.start)
+    categorical = data.schema.response.categorical
+    drawn = np.array([np.bincount(random.integers(size, size=size), None, size) for _ in batch])
+    in_bag = drawn > 0
+    sample = Sample(in_bag.nonzero()[1], in_bag.sum(axis=1), drawn[in_bag].astype(np.float64))
+    grown = grow(predictors, data.response, plan_for(settings, data.schema), sample, random=random)
+    splits, source = flattened(grown, predictors, data.schema.predictors)
+    values = predictions(grown, categorical)[source]
+
+    trees, rows = (~in_bag).nonzero()
+    starts = starts_of(size - sample.sizes)
+    predicted = values.take(splits.route(matrix, rows, trees))
+    unseen = list(zip(np.split(rows, starts[1:-1]), np.split(predicted, starts[1:-1]), strict=True))
+
+    most = max(IMPORTANCE_ROWS // settings.ntree, 200)
+    shuffled = sort_integers(trees << 20 | random.integers(1 << 20, size=len(trees)))[0]
+    tried = shuffled[ranges(starts[:-1], np.minimum(size - sample.sizes, most))]
+    before = losses(data.response[rows[tried]], predicted[tried], categorical)
+    journeys, nodes = _first_uses(splits, matrix, rows[tried], trees[tried])
+    variables, own_rows = splits.variable[nodes], rows[tried][journeys]
+    swapped = (variables, random.integers(size, size=len(journeys)))
+    after = values.take(splits.route(matrix, own_rows, nodes, swapped))
+    changes = losses(data.response[own_rows], after, categorical) - before[journeys]
+    rises = np.bincount(variables, changes, len(predictors))
+    return _Grove(splits, values, unseen, len(tried), float(before.sum()), rises)
+
+
+def _first_uses(splits: Splits, matrix: Floats, rows: Ints, roots: Ints) -> tuple[Ints, Ints]:
+    """Each journey's first node on each variable. Shuffling one changes nothing above there."""
+    trail: list[tuple[Ints, Ints, Ints]] = [(rows[:0], rows[:0], rows[:0])]
+    splits.route(matrix, rows, roots, trail=trail)
+    journeys, nodes = (np.concatenate([step[part] for step in trail]) for part in (0, 1))
+    order, keys = sort_integers(journeys * len(matrix) + splits.variable.take(nodes))
+    firsts = order[run_starts(keys)]
+    return journeys[firsts], nodes[firsts]

@@ -1,0 +1,60 @@
+"""Setting each split against noise predictors."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from arftool.arrays import Floats
+from arftool.evidence.sampling import stream
+from arftool.growth.grower import Plan, Sample, grow
+from arftool.model.schema import Dataset
+from arftool.model.tree import Tree
+from arftool.planning import Question
+from arftool.search.predictors import Predictors
+from arftool.settings import Settings
+from arftool.workers import Workers
+
+ROUNDS = 40
+
+
+def against_junk(
+    trees: list[Tree],
+    question: Question,
+    data: Dataset,
+    predictors: Predictors,
+    settings: Settings,
+    workers: Workers,
+) -> list[Tree]:
+    """One question's trees, with `beats_junk` on the children of every split.
+
+    In each round the junk competes for every split, on that split's rows and by its criterion.
+    The tree itself is never changed.
+    """
+    split = [(node, rows) for node, rows in trees[0].walk(data.columns) if node.score is not None]
+    if not split:
+        return trees
+    sample = Sample(np.concatenate([rows for _, rows in split]), np.array([n.n for n, _ in split]))
+    plan = Plan(replace(question.plan.rules, keep=1), question.plan.classes, max_depth=1)
+    plan = replace(plan, on_ranks=question.plan.on_ranks)
+    play = partial(_junk_scores, predictors, question.response(data), plan, sample, settings)
+    junk = np.array(list(workers.map_batches(play, range(ROUNDS), "junk")))
+    wins = (np.array([node.score for node, _ in split]) > junk + 1e-9).mean(axis=0).tolist()
+    share: dict[int | None, float] = {n.number: w for (n, _), w in zip(split, wins, strict=True)}
+    return [
+        replace(tree, nodes=tuple(replace(n, beats_junk=share.get(n.parent)) for n in tree.nodes))
+        for tree in trees
+    ]
+
+
+def _junk_scores(
+    real: Predictors, response: Floats, plan: Plan, sample: Sample, settings: Settings, round_: int
+) -> Floats:
+    """Junk is real predictors, shuffled, so that it has their ties, levels and gaps."""
+    random = stream(settings.seed, "junk", round_)
+    copied = np.resize(random.permutation(len(real)), settings.junk)
+    junk = Predictors([random.permutation(real.columns[i]) for i in copied], real.levels[copied])
+    choices = grow(junk, response, plan, sample).choices
+    scores = np.zeros(len(sample.sizes))
+    scores[choices.node] = choices.score
+    return scores

@@ -1,0 +1,86 @@
+"""From significant splits to a short list of distinct subsets, for one target and direction."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from arftool.arrays import Bools, Ints
+from arftool.evidence.refinement import DILUTION_Z, Field, refined
+from arftool.model.condition import Rule, selected
+
+MOST_REFINED = 30
+"""Only this many of the best-ranked splits are refined and listed."""
+ALIKE = 0.8
+"""Two subsets that share this much of their rows are one."""
+STANDS_OUT_Z = 3.0
+
+
+@dataclass(frozen=True)
+class Seed:
+    """A significant split's favoured node. `lead` is its index among the leads."""
+
+    lead: int
+    rule: Rule
+    variable: int
+    z: float
+
+
+@dataclass(frozen=True)
+class Finding:
+    seed: Seed
+    rule: Rule
+    rows: Ints
+    mean: float
+    distance: float
+    """Standard errors from the whole data's mean, in the direction sought."""
+    local: bool
+
+
+def findings(seeds: list[Seed], field: Field, refine: bool) -> list[Finding]:
+    """Seeds come strongest split first, which decides the node that alike subsets are put to."""
+    found = []
+    for seed in seeds:
+        finding = _measured(seed, seed.rule, selected(seed.rule, field.columns), field)
+        if refine and not finding.local:
+            finding = _measured(seed, *refined(seed.rule, seed.variable, field), field)
+        found.append(finding)
+    found.sort(key=lambda finding: -round(finding.distance, 6))
+    return _distinct(found, field) if refine and len(found) > 1 else found
+
+
+def _measured(seed: Seed, rule: Rule, inside: Bools, field: Field) -> Finding:
+    rows, size, (total, squares) = np.flatnonzero(inside), len(inside), field.moments
+    mean, overall = float(field.score.take(rows).sum()) / len(rows), total / size
+    distance = (mean - overall) * math.sqrt(len(rows) / (squares / size - overall * overall))
+    z = distance * math.sqrt((size - 1) / (size - len(rows)))
+    return Finding(seed, rule, rows, mean, distance, z < min(STANDS_OUT_Z, seed.z - 1e-3))
+
+
+def _distinct(ranked: list[Finding], field: Field) -> list[Finding]:
+    """Drop a subset that repeats a better one, or that owes its mean to more extreme ones."""
+    kept: list[tuple[Finding, Bools]] = []
+    for finding in ranked:
+        inside = np.zeros(len(field.score), bool)
+        inside[finding.rows] = True
+        if not any(_repeats(finding, inside, *better, field) for better in kept):
+            kept.append((finding, inside))
+
+    background = ~np.logical_or.reduce([inside for _, inside in kept])
+    explained, needed = np.zeros_like(background), set()
+    for finding, inside in sorted(kept, key=lambda each: -each[0].mean):
+        rest = inside & ~explained
+        mostly_its_own = np.count_nonzero(rest) >= ALIKE * len(finding.rows)
+        best = finding is ranked[0] and field.contrast(rest, background) > STANDS_OUT_Z / 2
+        if mostly_its_own or best or field.contrast(rest, background) > DILUTION_Z:
+            needed.add(finding.seed.lead)
+            explained |= inside
+    return [finding for finding, _ in kept if finding.seed.lead in needed]
+
+
+def _repeats(finding: Finding, inside: Bools, better: Finding, outer: Bools, field: Field) -> bool:
+    shared = np.count_nonzero(inside & outer)
+    if shared >= ALIKE * (len(finding.rows) + len(better.rows) - shared):
+        return True
+    nested = shared >= ALIKE * len(finding.rows)
+    return bool(nested and field.contrast(inside & outer, outer & ~inside) < STANDS_OUT_Z)

@@ -1,0 +1,161 @@
+"""From the best split on each variable to the chosen splits, and the children they make.
+
+Every split has up to four parts. A numeric cut has BELOW and INSIDE (the upper side), a factor
+has INSIDE (the chosen levels) and BELOW (the others), and an interval may have all four.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints, ranges, run_starts, starts_of
+from arftool.search.cuts import first_quantile
+from arftool.search.level import Level
+from arftool.search.ordering import Ordering
+from arftool.search.scan import Found
+
+BELOW, INSIDE, ABOVE, MISSING = range(4)
+
+
+@dataclass(frozen=True)
+class Picks:
+    """Splits of a level's nodes: the `winners` first, in node order, and then the runners-up.
+
+    The inside holds a node's sorted rows from `begin` to `end`. `missing_part` is -1 where no
+    row is missing. `levels` is that of `Found`, with the pick's index in place of the segment.
+    """
+
+    winners: int
+    node: Ints
+    segment: Ints
+    variable: Ints
+    factor: Bools
+    score: Floats
+    offset: Ints
+    """Where the node's sorted keys begin."""
+    begin: Ints
+    end: Ints
+    observed: Ints
+    missing_part: Ints
+    inside: Ints
+    """The number of rows inside."""
+    levels: Ints
+
+
+@dataclass(frozen=True)
+class Children:
+    """The children of the winning picks, by part and then by parent."""
+
+    pick: Ints
+    part: Ints
+    sizes: Ints
+    positions: Ints
+    """The positions, in the parents' level, of each child's rows in turn."""
+    extremes: Ints
+    """Shaped (2, children): the positions of the least and greatest value, or -1."""
+
+    def inside(self, rows: int) -> Bools:
+        """For each of the level's rows, whether it goes inside."""
+        first, last = starts_of(self.sizes)[self.part.searchsorted([INSIDE, INSIDE + 1])]
+        inside = np.zeros(rows, bool)
+        inside[self.positions[first:last]] = True
+        return inside
+
+    def only(self, kept: Bools) -> "Children":
+        if kept.all():
+            return self
+        positions = self.positions.compress(kept.repeat(self.sizes))
+        pick, part, sizes = self.pick[kept], self.part[kept], self.sizes[kept]
+        return Children(pick, part, sizes, positions, self.extremes[:, kept])
+
+
+def choose(level: Level, found: Found, ordering: Ordering, forced: int | None) -> Picks:
+    nodes = len(level.sizes)
+    slot, node, winners = _best_slots(level, found, ordering.variables, forced)
+    segment = slot * nodes + node
+    variable = ordering.variables[slot, node % ordering.variables.shape[1]]
+    factor = ordering.predictors.levels[variable] > 0
+    begin, end, observed = found.begin[segment], found.end[segment], found.observed[segment]
+    with_missing, absent = found.with_missing[segment], level.sizes[node] - observed
+    if level.rules.criterion.intervals:
+        missing_part = np.where(with_missing, INSIDE, MISSING)
+    else:
+        begin, end, missing_part = end, observed, np.where(with_missing, BELOW, INSIDE)
+    inside = end - begin + absent * (missing_part == INSIDE)
+
+    levels = found.levels[:, :0]
+    if factor.any():
+        pick_of_segment = np.full(len(found.score), -1)
+        pick_of_segment[segment] = np.arange(len(segment))
+        levels = found.levels[:, pick_of_segment[found.levels[0]] >= 0]
+        levels[0] = pick_of_segment[levels[0]]
+        pick, code, _, count, chosen = levels
+        inside[factor] = np.bincount(pick, count * chosen, len(segment))[factor]
+        is_missing = code == ordering.predictors.missing_rank
+        missing_part[pick[is_missing]] = chosen[is_missing]
+    missing_part[absent == 0] = -1
+    offset = ordering.offsets(slot) + level.starts[node]
+    where = (offset, begin, end, observed, missing_part, inside, levels)
+    return Picks(winners, node, segment, variable, factor, found.score[segment], *where)
+
+
+def children_of(picks: Picks, level: Level, ordering: Ordering) -> Children:
+    """Each child is made of pieces of its parent's sorted rows, so no value is compared again."""
+    numeric = np.flatnonzero(~picks.factor[: picks.winners])
+    edges = [picks.begin[numeric], picks.end[numeric], picks.observed[numeric]]
+    firsts = np.concatenate([np.zeros_like(numeric), *edges])
+    lengths = np.concatenate([*edges, level.sizes[picks.node[numeric]]]) - firsts
+    parts = np.append(np.repeat([BELOW, INSIDE, ABOVE], len(numeric)), picks.missing_part[numeric])
+    pieces = np.array([np.tile(numeric, 4), firsts, lengths, parts])
+    by_level = picks.levels[[0, 2, 3, 4]]
+    pieces = np.concatenate([pieces, by_level[:, by_level[0] < picks.winners]], axis=1)
+    pieces = pieces[:, pieces[2] > 0]
+    keys = pieces[3] * picks.winners + pieces[0]
+    order = keys.argsort(kind="stable")
+    pick, first, length, part = pieces[:, order]
+    places = picks.offset[pick] + first
+    lead = np.flatnonzero(run_starts(keys[order]))
+    has_range = ~picks.factor[pick[lead]] & (first[lead] < picks.observed[pick[lead]])
+    extremes = ordering.positions(np.array([places[lead], places[lead] + length[lead] - 1]))
+    return Children(
+        pick[lead],
+        part[lead],
+        np.add.reduceat(length, lead),
+        ordering.positions(ranges(places, length)),
+        np.where(has_range, extremes, -1),
+    )
+
+
+def neighbours(picks: Picks, level: Level, ordering: Ordering) -> tuple[Ints, Floats]:
+    """The positions of the rows just outside and inside each bound, shaped (4, picks) in rising
+    order and -1 where there is none; and how far across its gap the lower bound ideally lies."""
+    places = np.array([picks.begin - 1, picks.begin, picks.end - 1, picks.end])
+    exists = (places >= 0) & (places < picks.observed) & ~picks.factor
+    across = np.full(len(picks.begin), 0.5)
+    if level.rules.quantiles:
+        row, across = first_quantile(picks.begin - 1, picks.observed, level.rules.quantiles)
+        across[row != picks.begin - 1] = 0
+    return np.where(exists, ordering.positions(places + picks.offset), -1), across
+
+
+def _best_slots(
+    level: Level, found: Found, variables: Ints, forced: int | None
+) -> tuple[Ints, Ints, int]:
+    """The slot and node of each winner and runner-up, and the number of winners."""
+    nodes = np.arange(len(level.sizes))
+    # Ties go to the earlier column or, where nodes draw their own variables, the earlier draw.
+    order = variables[:, 0].argsort() if variables.shape[1] == 1 else np.arange(len(variables))
+    table = found.score.reshape(len(variables), -1)[order]
+    if forced is not None:
+        slots = np.full(len(nodes), forced)
+        valid = table[forced] > -np.inf
+        return order[slots[valid]], nodes[valid], int(valid.sum())
+    table[table <= level.tolerance] = -np.inf
+    picked = []
+    for _ in range(level.rules.keep):
+        best = table.max(axis=0)
+        slots = (table >= best - level.margin(best)).argmax(axis=0)
+        picked.append((order[slots][best > -np.inf], nodes[best > -np.inf]))
+        table[slots, nodes] = -np.inf
+    slot, node = np.concatenate(picked, axis=1)
+    return slot, node, len(picked[0][0])

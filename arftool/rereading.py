@@ -1,0 +1,53 @@
+"""Finding again the rows that a saved model was grown on."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from arftool.errors import ArfError
+from arftool.evidence.sampling import set_aside
+from arftool.model.analysis import Analysis, Ensemble
+from arftool.model.schema import Dataset
+from arftool.model.storage import relative
+from arftool.prepare.dataset import prepare
+
+_REMEDY = "Give the original data with --data PATH, or leave the plots out with --no-plots."
+
+
+def training_rows(fit: Analysis | Ensemble, given: Any = None) -> Dataset:
+    """From the model's own file, which must be unchanged, or from data that the user points to,
+    which may have been saved anew but must give the model's figures."""
+    source = fit.source.path if given is None else given
+    if source is None:
+        raise ArfError(f"The model was not grown from a file. {_REMEDY}")
+    name = relative(os.fspath(source)) if isinstance(source, str | os.PathLike) else "The frame"
+    if given is None and not os.path.exists(source):
+        raise ArfError(f"The model's data, {name}, is no longer there. {_REMEDY}")
+    changed = f"{name} has changed since the model was grown, or is other data."
+    try:
+        whole = prepare(source, fit.settings)
+        rows = set_aside(whole, fit.settings)[0]
+    except ArfError as error:
+        raise ArfError(f"{changed if given is None else ''} {error} {_REMEDY}".strip()) from error
+    same_file = whole.source.sha256 == fit.source.sha256 and fit.source.sha256
+    if not (same_file or (given is not None and _gives_same_figures(fit, rows))):
+        raise ArfError(f"{changed} {_REMEDY}")
+    return rows
+
+
+def _gives_same_figures(fit: Analysis | Ensemble, rows: Dataset) -> bool:
+    def outline(data: Analysis | Ensemble | Dataset) -> list[Any]:
+        return [
+            (each.name, each.levels) for each in (data.schema.response, *data.schema.predictors)
+        ]
+
+    if len(rows) != fit.rows or outline(rows) != outline(fit):
+        return False
+    return all(
+        len(inside) == node.n
+        and np.isclose(outcome[inside].mean(), node.mean, 1e-9, 1e-9 * node.sd)
+        for tree in (fit.trees if isinstance(fit, Analysis) else ())
+        for outcome in [rows.outcome(tree.target)]
+        for node, inside in tree.walk(rows.columns)
+    )

@@ -1,0 +1,75 @@
+"""The table that `predict` gives."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from arftool.errors import UsageError
+from arftool.model.analysis import Analysis, Ensemble
+from arftool.model.schema import Dataset
+from arftool.prediction import predict, subset_ranks
+from arftool.workers import Workers
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Columns of numpy arrays, masked where empty, and of the Arrow arrays that were kept."""
+
+    columns: dict[str, Any]
+    unplaced: int
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        def series(column: Any) -> Any:
+            if isinstance(column, np.ma.MaskedArray):
+                return pd.arrays.IntegerArray(column.data, np.ma.getmaskarray(column))
+            return column if isinstance(column, np.ndarray) else column.to_pandas()
+
+        frame = pd.DataFrame(
+            {name: series(each) for name, each in self.columns.items()}, copy=False
+        )
+        frame.attrs["unplaced"] = self.unplaced
+        return frame
+
+
+def score(
+    fit: Analysis | Ensemble, data: Dataset, kept: dict[str, Any], shares: bool, workers: Workers
+) -> Scored:
+    """A tree with one target predicts that level's rate. Other classifiers predict a level."""
+    levels, targets = fit.schema.response.levels, fit.schema.targets
+    if shares and not levels:
+        raise UsageError(f"--shares is for classes, and {fit.schema.response.name} is numeric.")
+    predicted = predict(fit, data, workers)
+    prediction: np.ndarray = predicted.value
+    if isinstance(fit, Analysis) and len(targets) == 1:
+        prediction = predicted.shares[levels.index(targets[0])]
+    elif levels:
+        prediction = _typed(fit)[predicted.value.astype(np.int64)]
+    nothing = np.zeros(len(data), np.int64)
+    ranks = subset_ranks(fit, data) if isinstance(fit, Analysis) else nothing
+    columns = {
+        "row": np.arange(1, len(data) + 1),
+        "node": np.ma.masked_equal(nothing, 0) if predicted.node is None else predicted.node,
+        "subset": np.ma.masked_equal(ranks, 0),
+        "prediction": prediction,
+    }
+    if shares:
+        columns |= {f"share_{a}": b for a, b in zip(levels, predicted.shares, strict=True)}
+    carried = {f"{name}_data" if name in columns else name: each for name, each in kept.items()}
+    return Scored(columns | carried, predicted.unplaced)
+
+
+def _typed(fit: Analysis | Ensemble) -> np.ndarray:
+    """The response's levels, as whole numbers where that is what the data held."""
+    response = fit.schema.response
+    whole = all(
+        level.removeprefix("-").isdecimal() and len(level) < 18 for level in response.levels
+    )
+    if response.stored == "number" and whole:
+        return np.array([int(level) for level in response.levels])
+    return np.array(response.levels, object)

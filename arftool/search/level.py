@@ -1,0 +1,128 @@
+"""One level of a tree as the searches see it: nodes are segments of one array of rows."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from arftool.arrays import Floats, Ints, ranges, sizes_of, starts_of
+from arftool.search.criteria import Criterion, Sides
+from arftool.search.lazy import lazy
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What counts as a split. The search is exact for each node's `keep` best variables."""
+
+    criterion: Criterion
+    min_size: int = 1
+    quantiles: int | None = None
+    keep: int = 1
+
+
+@dataclass(frozen=True)
+class Level:
+    """The rows' statistics, shaped (statistics, rows), in fixed point with `unit` as 1.
+
+    Integer sums are exact, so they do not depend on the order of the rows, and numpy accumulates
+    them ten times as fast as floats. Each statistic sums to exactly zero in every node, so one
+    running sum serves any number of nodes and columns. If `weighted`, the last statistic is the
+    row's weight less 1. Scores that differ by a node's `tolerance`, relatively, are equal.
+    """
+
+    rules: Rules
+    starts: Ints
+    statistics: Ints
+    unit: float
+    tolerance: Floats
+    shares: Floats
+    weighted: bool
+    _untied: dict[int, "Runs"] = field(default_factory=dict)
+
+    @lazy
+    def sizes(self) -> Ints:
+        return sizes_of(self.starts)
+
+    def untied_runs(self, columns: int) -> "Runs":
+        """The runs of columns in which every row has its own value. Such columns share them."""
+        if columns not in self._untied:
+            sizes = np.tile(self.sizes, columns)
+            nodes = np.tile(np.arange(len(self.sizes)), columns)
+            left = ranges(np.ones_like(sizes), sizes)
+            self._untied[columns] = Runs(self, starts_of(sizes), nodes, left)
+        return self._untied[columns]
+
+    def margin(self, scores: Floats, nodes: Ints | slice = slice(None)) -> Floats:
+        """How far below each score another may be and still tie with it."""
+        return self.tolerance[nodes] * (1 + np.maximum(scores, 0))
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Runs of equal values, in segments that each hold one variable in one node.
+
+    A cut may follow any run. `left` counts the node's rows up to and including the run.
+    """
+
+    level: Level
+    starts: Ints
+    nodes: Ints
+    left: Ints
+
+    @lazy
+    def lengths(self) -> Ints:
+        return sizes_of(self.starts)
+
+    @lazy
+    def counts(self) -> Ints:
+        """The rows in each run."""
+        counts = np.diff(self.left, prepend=0)
+        counts[self.starts[:-1]] = self.left[self.starts[:-1]]
+        return counts
+
+    @lazy
+    def rows_before(self) -> Floats:
+        """The rows, of all segments, before each run and after the last."""
+        return starts_of(self.counts).astype(np.float64)
+
+    @lazy
+    def sides(self) -> Sides:
+        left = self.left.astype(np.float64)
+        right = self.level.sizes[self.nodes].astype(np.float64).repeat(self.lengths)
+        right -= left
+        return Sides(left, right, self.nodes, self.lengths, self.level.shares)
+
+    @lazy
+    def too_small(self) -> Ints:
+        """The cuts that leave too few rows on a side. ARF limits only the inside, on the left."""
+        rules, sides = self.level.rules, self.sides
+        least_right = 1 if rules.criterion.intervals else rules.min_size
+        return np.flatnonzero((sides.left < rules.min_size) | (sides.right < least_right))
+
+    def select(self, segments: Ints) -> tuple["Runs", Ints | slice]:
+        """Some segments alone, and the places of their runs."""
+        if len(segments) == len(self.nodes):
+            return self, slice(None)
+        lengths = self.lengths[segments]
+        places = ranges(self.starts[segments], lengths)
+        return Runs(self.level, starts_of(lengths), self.nodes[segments], self.left[places]), places
+
+    def weigh(self, sums: Floats | Ints) -> tuple[Floats, Sides]:
+        """Running sums as floats, and the weight on each side of every cut."""
+        floats, sides = sums * (1 / self.level.unit), self.sides
+        if not self.level.weighted:
+            return floats, sides
+        left = np.maximum(sides.left + floats[-1], 1e-9)
+        right = np.maximum(sides.right - floats[-1], 1e-9)
+        return floats[:-1], replace(sides, left=left, right=right)
+
+
+def fixed_point(values: Floats, starts: Ints) -> tuple[Ints, float]:
+    """Centred statistics as integers that sum to zero in each node, and the integer for 1."""
+    sizes = sizes_of(starts)
+    unit = 2.0 ** (61 - int(sizes.max()).bit_length())
+    integers = np.multiply(values, unit, out=np.empty(values.shape, np.int64), casting="unsafe")
+    for statistic in integers:
+        each, extra = np.divmod(np.add.reduceat(statistic, starts[:-1]), sizes)
+        corrections = np.array([each + 1, each]).T.ravel()
+        statistic -= corrections.repeat(np.array([extra, sizes - extra]).T.ravel())
+    return integers, unit

@@ -1,0 +1,103 @@
+"""The predictors, and the sorting of their values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Predictors:
+    """Columns of float64, and for each its number of levels if it is an unordered factor, or 0."""
+
+    columns: Sequence[Floats]
+    levels: Ints
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    @cached_property
+    def missing_rank(self) -> int:
+        """The rank of a missing value. It is all ones in binary, so it is also the ranks' mask."""
+        return (1 << max(len(self.columns[0]), int(self.levels.max())).bit_length()) - 1
+
+    @cached_property
+    def ranks(self) -> tuple[np.ndarray, Bools]:
+        """Every value's rank, shaped (columns, rows), and which columns have ties."""
+        ranks = np.empty((len(self.columns), len(self.columns[0])), np.int32)
+        tied = np.empty(len(self.columns), bool)
+        for variable in range(len(ranks)):
+            order, sorted_ranks = self.sort(variable)
+            tied[variable] = sorted_ranks is not None
+            ranks[variable, order] = np.arange(len(order)) if sorted_ranks is None else sorted_ranks
+        return ranks, tied
+
+    def ranked(self) -> "Predictors":
+        """These predictors with their ranks found, so that batches need not each find them."""
+        _ = self.ranks
+        return self
+
+    def sort(self, variable: int) -> tuple[Ints, Ints | None]:
+        """The rows in order of value, and their ranks, unless all are observed and distinct.
+
+        A factor's ranks are its codes.
+        """
+        column = self.columns[variable]
+        if self.levels[variable]:
+            return sort_integers(np.fmin(column, self.missing_rank).astype(np.int64))
+        order, repeats, observed = sort_values(column)
+        if not len(repeats) and observed == len(column):
+            return order, None
+        ranks = np.ones(len(column), np.int64)
+        ranks[repeats] = ranks[0] = 0
+        ranks.cumsum(out=ranks)
+        ranks[observed:] = self.missing_rank
+        return order, ranks
+
+    def values(self, variables: Ints, rows: Ints) -> Floats:
+        """The value of `variables[i]` in each of `rows[..., i]`; NaN where the row is -1."""
+        values = np.empty(rows.shape)
+        order = variables.argsort(kind="stable")
+        used, firsts = np.unique(variables[order], return_index=True)
+        for variable, places in zip(used, np.split(order, firsts[1:]), strict=False):
+            values[..., places] = self.columns[variable][rows[..., places]]
+        values[rows < 0] = np.nan
+        return values
+
+
+def sort_values(values: Floats) -> tuple[Ints, Ints, int]:
+    """The order of the values, missing ones last; the places in it that repeat the value before;
+    and the number observed.
+
+    Sorting integers that hold a value's leading bits above its row number is several times as
+    fast as `argsort`. The few rows that those bits cannot tell apart are then put right.
+    """
+    missing = np.isnan(values)
+    observed = len(values) - np.count_nonzero(missing)
+    bits = (np.where(missing, np.inf, values) if observed < len(values) else values) + 0.0
+    ordinals = bits.view(np.int64)
+    ordinals ^= (ordinals >> 63) & np.iinfo(np.int64).max
+    order, leading = sort_integers(ordinals >> (len(values) - 1).bit_length())
+    close = np.flatnonzero(leading[1:] == leading[:-1])
+    below, above = ordinals.take(order.take(close)), ordinals.take(order.take(close + 1))
+    if (below > above).any():
+        unsure = np.zeros(len(values), bool)
+        unsure[close] = unsure[close + 1] = True
+        rows = order[unsure]
+        order[unsure] = rows[ordinals[rows].argsort()]
+        below, above = ordinals[order[close]], ordinals[order[close + 1]]
+    return order, close.compress(below == above) + 1, observed
+
+
+def sort_integers(keys: Ints) -> tuple[Ints, Ints]:
+    """The order and the sorted values of integers that leave room for a row number. Uses `keys`."""
+    row_bits = (len(keys) - 1).bit_length()
+    keys <<= row_bits
+    keys |= np.arange(len(keys))
+    keys.sort()
+    order = keys & ((1 << row_bits) - 1)
+    keys >>= row_bits
+    return order, keys

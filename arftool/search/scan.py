@@ -1,0 +1,139 @@
+"""The search of a block of sorted columns: the best split of every node on each of them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints, concatenated, run_starts
+from arftool.search.cuts import best_cuts, between_quantiles
+from arftool.search.groups import best_groups
+from arftool.search.intervals import Stretches, best_intervals
+from arftool.search.level import Level, Runs
+
+
+@dataclass(frozen=True)
+class Found:
+    """The best split in each segment, numbered column * nodes + node.
+
+    It takes the node's sorted rows from `begin` to `end` (a cut begins at 0), and the missing
+    rows, which follow the `observed` ones, if `with_missing`. It spans `span` of the `distinct`
+    observed values. For a factor, `levels` has a column for each level of each segment, and the
+    rows: segment, code, rows before the level, rows in it, and whether it is chosen.
+    """
+
+    score: Floats
+    begin: Ints
+    end: Ints
+    with_missing: Bools
+    observed: Ints
+    span: Ints
+    distinct: Ints
+    levels: Ints
+
+
+def scan(level: Level, positions: Ints, ranks: Ints | None, factor: Bools, missing: int) -> Found:
+    """Search columns laid end to end, each with its rows sorted within every node.
+
+    `ranks` is None if no values tie or are missing. A missing value's rank is `missing`, and
+    `factor` says which segments hold unordered factors.
+    """
+    sums = level.statistics.take(positions, axis=1, mode="wrap")
+    sums.cumsum(axis=1, out=sums)
+    columns = len(factor) // len(level.sizes)
+    observed = np.tile(level.sizes, columns)
+    if ranks is None:
+        runs = level.untied_runs(columns)
+        has_missing = np.zeros(len(factor), bool)
+    else:
+        runs, ends = _runs(level, ranks, observed)
+        sums = sums.take(ends, axis=1)
+        has_missing = ranks[ends[runs.starts[1:] - 1]] & missing == missing
+        finals = runs.starts[1:][has_missing] - 1
+        observed[has_missing] = runs.left[finals - 1] * (runs.lengths[has_missing] > 1)
+
+    score = np.full(len(factor), -np.inf)
+    begin, end, span = np.zeros((3, len(factor)), np.int64)
+    distinct = runs.lengths - (has_missing & ~factor)
+    no_levels = np.empty((5, 0), np.int64)
+    found = Found(score, begin, end, np.zeros_like(factor), observed, span, distinct, no_levels)
+    if not factor.all():
+        search = _find_intervals if level.rules.criterion.intervals else _find_cuts
+        search(found, runs, sums, np.flatnonzero(~factor), np.flatnonzero(has_missing & ~factor))
+    if not factor.any():
+        return found
+    assert ranks is not None
+    segments = np.flatnonzero(factor)
+    levels, places = runs.select(segments)
+    score[segments], chosen = best_groups(levels, sums[:, places])
+    span[segments] = np.add.reduceat(chosen, levels.starts[:-1], dtype=np.int64)
+    codes, before = ranks[ends[places]] & missing, levels.left - levels.counts
+    table = [segments.repeat(levels.lengths), codes, before, levels.counts, chosen]
+    return replace(found, levels=np.array(table))
+
+
+def joined(blocks: list[Found]) -> Found:
+    if len(blocks) == 1:
+        return blocks[0]
+    segments = 0
+    for block in blocks:
+        block.levels[0] += segments
+        segments += len(block.score)
+    return concatenated(blocks)
+
+
+def _runs(level: Level, ranks: Ints, sizes: Ints) -> tuple[Runs, Ints]:
+    """The runs of equal ranks, and the place of each one's last row."""
+    firsts = sizes.cumsum() - sizes
+    fresh = run_starts(ranks)
+    fresh[firsts] = True
+    ends = np.append(np.flatnonzero(fresh[1:]), len(ranks) - 1)
+    starts = np.append(ends.searchsorted(firsts), len(ends))
+    nodes = np.arange(len(sizes)) % len(level.sizes)
+    return Runs(level, starts, nodes, ends - (firsts - 1).repeat(np.diff(starts))), ends
+
+
+def _find_cuts(found: Found, runs: Runs, sums: Ints, segments: Ints, gapped: Ints) -> None:
+    """Try the missing rows on the right, where they sort, and for `gapped` segments on the left."""
+    level = runs.level
+    for with_missing, tried in ((False, segments), (True, gapped)):
+        if not len(tried):
+            continue
+        part, places = runs.select(tried)
+        part_sums, observed, barred = sums[:, places], found.observed[tried], None
+        if level.rules.quantiles:
+            barred = between_quantiles(part, observed, level.rules.quantiles)
+        shifted = part
+        if with_missing:
+            absent = level.sizes[part.nodes] - observed
+            shifted = replace(part, left=part.left + absent.repeat(part.lengths))
+            part_sums = part_sums - part_sums[:, part.starts[1:] - 2].repeat(part.lengths, axis=1)
+        scores, cuts = best_cuts(shifted, part_sums, barred)
+        ends, spans = part.left[cuts], cuts - part.starts[:-1] + 1
+        if with_missing:
+            margin = level.margin(scores, part.nodes)
+            wins = scores > found.score[tried] + np.where(ends < found.end[tried], -margin, margin)
+            tried, scores, ends, spans = tried[wins], scores[wins], ends[wins], spans[wins]
+            found.with_missing[tried] = True
+        found.score[tried], found.end[tried], found.span[tried] = scores, ends, spans
+
+
+def _find_intervals(found: Found, runs: Runs, sums: Ints, segments: Ints, gapped: Ints) -> None:
+    level = runs.level
+    points, rows = np.zeros(sums.shape[1] + 1), runs.rows_before
+    np.multiply(sums[0], 1 / level.unit, out=points[1:])
+    finals, none = runs.starts[gapped + 1], np.zeros(len(segments))
+    stretches = Stretches(
+        segment=np.concatenate([segments, gapped]),
+        first=runs.starts[np.concatenate([segments, gapped])],
+        final=np.concatenate([runs.starts[segments + 1], finals - 1]),
+        extra_rows=np.concatenate([none, rows[finals] - rows[finals - 1]]),
+        extra_sum=np.concatenate([none, -points[finals - 1]]),
+    )
+    columns = len(runs.nodes) // len(level.sizes)
+    stretch, scores, start, end = best_intervals(level, points, rows, stretches, columns)
+    won, first = stretches.segment[stretch], stretches.first[stretch]
+    takes_missing = rows[end] - rows[first] > found.observed[won]
+    end -= takes_missing
+    found.score[won], found.span[won] = scores, end - start
+    found.begin[won], found.end[won] = rows[start] - rows[first], rows[end] - rows[first]
+    found.with_missing[won] = takes_missing | (stretch >= len(segments))

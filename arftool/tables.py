@@ -1,0 +1,159 @@
+"""A model's output tables, as plain columns. The command and the Python API share them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from arftool.model.analysis import Analysis, Ensemble
+from arftool.model.condition import Condition, Rule, merged, rule_text, value_text
+from arftool.model.findings import Recurrence, Subset, Validation
+from arftool.model.schema import Variable
+from arftool.model.tree import Node, Tree
+
+Table = dict[str, list[Any]]
+
+NODE_COLUMNS = (
+    "target node parent depth variable lower upper levels rule n share mean sd median effect z "
+    "p_nominal p_adjusted significant leaf direction significance"
+)
+SUBSET_COLUMNS = (
+    "subset target direction node within rule node_rule n share mean overall_mean lift ci_low "
+    "ci_high p_adjusted rest_mean p_nominal local statistic significance"
+)
+CHECK_COLUMNS = "subset target rule n mean ci_low ci_high overall_mean original_n original_mean"
+
+
+def nodes_table(analysis: Analysis) -> Table:
+    rows = []
+    for tree in analysis.trees:
+        rules: dict[int | None, Rule] = {None: ()}
+        for node in tree.nodes:
+            own = [node.condition] if node.condition else []
+            rules[node.number] = merged([*rules[node.parent], *own])
+            rows.append(_node_row(analysis, tree, node, rules[node.number]))
+    return _table(NODE_COLUMNS, rows)
+
+
+def subsets_table(analysis: Analysis) -> Table:
+    return _table(SUBSET_COLUMNS, [_subset_row(analysis, subset) for subset in analysis.subsets])
+
+
+def checks_table(analysis: Analysis, validation: Validation) -> Table:
+    rows = [
+        {
+            **vars(check),
+            "subset": subset.rank,
+            "target": subset.target,
+            "rule": rule_text(subset.rule, analysis.schema.predictors),
+            "original_n": subset.n,
+            "original_mean": subset.mean,
+        }
+        for subset, check in zip(analysis.subsets, validation.subsets, strict=True)
+    ]
+    return {name: [row[name] for row in rows] for name in CHECK_COLUMNS.split()}
+
+
+def rivals_table(analysis: Analysis) -> Table:
+    trees = {tree.root.number: tree for tree in analysis.trees}.values()
+    rows = [
+        {
+            "node": node.number,
+            "variable": analysis.schema.predictors[rival.condition.variable].name,
+            "condition": rule_text((rival.condition,), analysis.schema.predictors),
+            "n": rival.n,
+            "score": rival.score,
+            "winning_score": node.score,
+        }
+        for tree in trees
+        for node in tree.nodes
+        for rival in node.rivals
+    ]
+    return _table("node variable condition n score winning_score", rows)
+
+
+def complexity_table(analysis: Analysis) -> Table:
+    return _table("cp splits error cv_error cv_se chosen", map(vars, analysis.complexity))
+
+
+def importance_table(ensemble: Ensemble) -> Table:
+    named = zip(ensemble.schema.predictors, ensemble.importance, strict=True)
+    ranked = sorted(named, key=lambda each: -each[1])
+    return {"variable": [each.name for each, _ in ranked], "importance": [x for _, x in ranked]}
+
+
+def errors_table(ensemble: Ensemble) -> Table:
+    return {"trees": list(range(1, len(ensemble.errors) + 1)), "error": list(ensemble.errors)}
+
+
+def _table(columns: str, rows: Iterable[dict[str, Any]]) -> Table:
+    """The usual columns, which an empty table has too, and then any others."""
+    rows = list(rows)
+    names = dict.fromkeys([*columns.split(), *(rows[0] if rows else ())])
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
+def _node_row(analysis: Analysis, tree: Tree, node: Node, rule: Rule) -> dict[str, Any]:
+    schema = analysis.schema
+    row = {
+        name: getattr(node, name) for name in NODE_COLUMNS.split() if name in Node.__annotations__
+    }
+    row |= {
+        "target": tree.target,
+        "node": node.number,
+        "rule": rule_text(rule, schema.predictors),
+        "share": node.n / tree.root.n,
+        "leaf": not tree.children(node),
+        "significance": analysis.settings.significance,
+    }
+    if node.condition and node.parent:
+        variable = schema.predictors[node.condition.variable]
+        own = next(each for each in rule if each.variable == node.condition.variable)
+        row |= {"variable": variable.name, "effect": node.mean - tree.node(node.parent).mean}
+        row |= {"lower": _value(node.lower, variable), "upper": _value(node.upper, variable)}
+        row["levels"] = _levels(own, variable)
+    if len(node.counts) > 2:
+        most = max(node.counts)
+        row |= {"predicted": schema.response.levels[node.counts.index(most)], "loss": node.n - most}
+        by_level = zip(schema.response.levels, node.counts, strict=True)
+        row |= {f"share_{level}": count / node.n for level, count in by_level}
+    if analysis.settings.junk:
+        row["beats_junk"] = node.beats_junk
+    if analysis.stability:
+        recurrence = _numbered(analysis.stability.splits, node.number)
+        row["recurrence"] = recurrence and recurrence.share
+    return row
+
+
+def _subset_row(analysis: Analysis, subset: Subset) -> dict[str, Any]:
+    tree, predictors = analysis.trees[subset.tree], analysis.schema.predictors
+    row = {name: value for name, value in vars(subset).items() if name in SUBSET_COLUMNS.split()}
+    row |= {
+        "subset": subset.rank,
+        "rule": rule_text(subset.rule, predictors),
+        "node_rule": rule_text(tree.rule(tree.node(subset.node)), predictors),
+        "share": subset.n / analysis.rows,
+        "lift": subset.mean / subset.overall_mean if subset.overall_mean else None,
+        "statistic": analysis.settings.statistic,
+        "significance": analysis.settings.significance,
+    }
+    if analysis.stability:
+        recurrence = _numbered(analysis.stability.subsets, subset.rank)
+        row["recurrence"] = recurrence and recurrence.share
+        row["corrected_mean"] = recurrence and recurrence.corrected_mean
+    if analysis.holdout:
+        check = analysis.holdout.subsets[subset.rank - 1]
+        row |= {f"holdout_{name}": value for name, value in vars(check).items() if name != "rank"}
+    return row
+
+
+def _numbered(recurrences: tuple[Recurrence, ...], number: int) -> Recurrence | None:
+    return next((each for each in recurrences if each.number == number), None)
+
+
+def _value(value: float | None, variable: Variable) -> float | str | None:
+    if value is None or variable.categorical:
+        return None
+    return value if variable.kind == "numeric" else value_text(value, variable)
+
+
+def _levels(condition: Condition, variable: Variable) -> str | None:
+    return condition.level_list(variable) if condition.levels else None

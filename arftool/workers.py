@@ -1,0 +1,59 @@
+"""Running independent pieces of work on several cores, with progress on a terminal."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`threads` share one tree's columns. `batches` takes whole resamples, and may be remote."""
+
+    threads: Executor | None = None
+    batches: Executor | None = None
+    show_progress: bool = False
+
+    def map(self, work: Callable[[T], R], items: Sequence[T], worthwhile: bool = True) -> list[R]:
+        if self.threads is None or len(items) < 2 or not worthwhile:
+            return [work(item) for item in items]
+        return list(self.threads.map(work, items))
+
+    def map_batches(self, work: Callable[[T], R], items: Sequence[T], label: str) -> Iterator[R]:
+        """Results in order. Batches are cut before they get here, so cores never change them."""
+        executor = self.batches or self.threads
+        results = executor.map(work, items) if executor else map(work, items)
+        return iter(self.progress(results, label, len(items)))
+
+    def progress(self, items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
+        if not (self.show_progress and sys.stderr.isatty()):
+            return items
+        from tqdm import tqdm
+
+        return tqdm(items, label, total, leave=False, delay=1, unit="step")
+
+
+SERIAL = Workers()
+
+
+@contextmanager
+def working(jobs: int | None, quiet: bool, executor: Executor | None = None) -> Iterator[Workers]:
+    # Freeing one large block makes glibc keep, and reuse, smaller ones. Without it, every
+    # temporary array is returned to the system and faulted in again, at several times the cost.
+    np.empty(31 << 20, np.uint8)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    count = jobs or cores or 1
+    threads = ThreadPoolExecutor(count) if count > 1 else None
+    try:
+        yield Workers(threads, executor, not quiet)
+    finally:
+        if threads:
+            threads.shutdown(cancel_futures=True)
