@@ -82,7 +82,8 @@ def _options(root: yaml.Node | None) -> dict[str, Any]:
         return {}
     if not isinstance(root, yaml.MappingNode):
         raise _Fault(root, "A config is made of `key: value` lines, with a space after the colon.")
-    builder, options, lines = _Builder(), {}, {}
+    builder, options = _Builder(), {}
+    lines: dict[str, yaml.Node] = {}
     for name, (key_node, node) in _entries(root).items():
         key = name.strip().casefold().replace("-", "_").strip("_")
         if key not in OPTIONS:

@@ -83,7 +83,7 @@ class Bulk:
             return list(pool.map(_column, self.names, table.columns))
 
     def _type(self, name: str, place: int) -> pa.DataType | None:
-        """From the first rows. None lets pyarrow take decimals or dates, or text if it meets any."""
+        """From the first rows. None lets pyarrow take numbers or dates, or else text."""
         cells = [row[place].strip() for row in self.layout.sample if place < len(row)]
         cells = [cell for cell in cells if not is_missing(cell)]
         if name in self.verbatim or not cells or any(map(CODE.fullmatch, cells)):

@@ -78,15 +78,16 @@ def decoded(content: Content, encoding: str | None, notes: list[str]) -> str:
     if encoding is None and is_plain(content):
         return str(content, "ascii")
     if encoding is None:
-        from charset_normalizer import from_bytes
+        from bs4 import UnicodeDammit
 
-        usual = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-        match = from_bytes(bytes(content), cp_isolation=usual, preemptive_behaviour=False).best()
-        if match is None:
-            raise ArfError("The text is not UTF-8, UTF-16 or cp1252. Name its --encoding.")
-        if match.encoding == "cp1252":
-            notes.append("The text was read as cp1252. If letters look wrong, give --encoding.")
-        encoding = match.encoding
+        # A byte-order mark, then these in turn. Guessing by statistics misreads short UTF-8.
+        found = UnicodeDammit(bytes(content), user_encodings=["utf-8", "cp1252", "latin-1"])
+        text, name = found.unicode_markup or "", found.original_encoding or ""
+        if 5 * text.count("\0", 0, 4096) > len(text[:4096]):
+            raise ArfError("The file is not text. If it is UTF-16, give --encoding utf-16-le.")
+        if not name.startswith("utf"):
+            notes.append(f"The text was read as {name}. If letters look wrong, give --encoding.")
+        return text
     try:
         return str(content, encoding).removeprefix("\ufeff")
     except LookupError as error:

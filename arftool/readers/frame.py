@@ -45,8 +45,8 @@ def _series(column: Column) -> Any:
         if not column.order:
             return pd.Categorical(cells)
         places = {text: place for place, text in enumerate(column.order)}
-        texts = column.as_text()
-        ranks = pd.Series(texts.spread([places.get(text, np.nan) for text in texts.texts]), cells)
+        coded = column.as_text()
+        ranks = pd.Series(coded.spread([places.get(text, np.nan) for text in coded.texts]), cells)
         return pd.Categorical(cells, ranks.dropna().sort_values().index.dropna().unique(), True)
     if column.stored == "number":
         return column.values

@@ -72,4 +72,6 @@ def without_unit(texts: Sequence[str]) -> tuple[list[str], str] | None:
             return None
         bare.append(match[1] + match[3])
         units.add(match[2] + (match[4] or "").strip())
-    return (bare, units.pop()) if len(units) == 1 and "" not in units else None
+        if len(units) > 1 or "" in units:
+            return None
+    return (bare, units.pop()) if units else None

@@ -117,9 +117,10 @@ def _catalog(settings: Settings) -> ValueLabels:
 
 def _column(package: Package, name: str, cells: list, about: Any, known: ValueLabels) -> Column:
     if about.readstat_variable_types[name] == "string":
-        column = text_column(name, [cell or "" for cell in cells])
+        column = text_column(name, cells)
+        column = replace(column, texts=[text or "" for text in column.texts])
     else:
-        column = Column(name, np.array(cells, np.float64))
+        column = Column(name, np.fromiter(cells, np.float64, len(cells)))
         column = _dated(package, column, about.original_variable_types[name] or "")
     labels = known.get(format_key(about.variable_to_label.get(name, "")), {})
     label = (about.column_names_to_labels[name] or "").strip()

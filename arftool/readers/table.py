@@ -1,6 +1,6 @@
 """What every reader returns: a table whose columns are loaded on request."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
@@ -70,7 +70,7 @@ class Column:
         """Without the texts that no row holds."""
         if not self.textual or (held := self.counts() > 0).all():
             return self
-        texts = [self.texts[index] for index in np.flatnonzero(held)]
+        texts = [self.texts[index] for index in np.flatnonzero(held).tolist()]
         return replace(self, values=(held.cumsum() - 1)[self.values], texts=texts)
 
     def as_text(self) -> "Column":
@@ -128,9 +128,9 @@ def check_width(columns: int) -> None:
         raise ArfError(f"The data has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
 
 
-def text_column(name: str, cells: Iterable[str]) -> Column:
-    codes: dict[str, int] = {}
-    values = np.array([codes.setdefault(cell, len(codes)) for cell in cells], np.int64)
+def text_column(name: str, cells: Sequence[str]) -> Column:
+    codes = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+    values = np.fromiter(map(codes.__getitem__, cells), np.int64, len(cells))
     return Column(name, values, "text", list(codes))
 
 
