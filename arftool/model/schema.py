@@ -30,6 +30,8 @@ class Variable:
     """What the column holds in the data, before recoding."""
     originals: tuple[tuple[str, str], ...] = ()
     """Values in the data, each with what it became; "" is missing. Others stand for themselves."""
+    value_labels: tuple[tuple[str, str], ...] = ()
+    """A factor's codes in the data, each with its label there, which new data may hold instead."""
 
     @property
     def categorical(self) -> bool:

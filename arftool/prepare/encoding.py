@@ -110,7 +110,7 @@ def measure(
             (column.values == measure_of(old, column.stored) if old else column.blank(), new)
             for old, new in changes.items()
         ]
-    if changed:
+    if changed := [(rows, new) for rows, new in changed if rows.any()]:
         result = replace(result, values=result.values.copy())
     for rows, new in changed:
         if (value := measure_of(new, result.stored)) is None:
@@ -142,6 +142,7 @@ def _factor(
         tuple(levels),
         column.stored,
         tuple(sorted(listed)),
+        tuple(sorted(pair for pair in column.value_labels.items() if pair[0] in originals)),
     )
     return variable, texts.spread([codes.get(name, nan) for name in became])
 

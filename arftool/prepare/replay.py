@@ -130,7 +130,11 @@ def _levels(
     column = column.as_text()
     codes = {level: float(code) for code, level in enumerate(variable.levels)} | {"": nan}
     words = {"": "", **{level: level for level in variable.levels}, **rules.recode}
-    words |= dict.fromkeys(rules.missing, words[""]) | dict(variable.originals)
+    originals = dict(variable.originals)
+    words |= dict.fromkeys(rules.missing, words[""])
+    words |= {
+        label: originals.get(code, label) for code, label in variable.value_labels
+    } | originals
     loose = {folded(word): new for word, new in words.items()}
     by_number: dict[float | None, set[str]] = {}
     for word, new in words.items():
@@ -144,7 +148,7 @@ def _levels(
         if is_missing(text) and (response or variable.stored != "text"):
             return codes.get(words[""], UNSEEN)
         # A spreadsheet turns the code 007 into the number 7, but as text 250.10 is not 250.1.
-        number = parse_number(text)
+        number = parse_number(text, notation.decimal or ".")
         same = by_number.get(number, set())
         if len(same) == 1 and (numeric or variable.stored != "text" or (number or 0) % 1 == 0):
             return codes.get(min(same), UNSEEN)

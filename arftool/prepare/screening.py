@@ -9,7 +9,7 @@ from arftool.errors import ArfError
 from arftool.model.schema import Variable
 from arftool.readers.dates import is_date
 from arftool.readers.numbers import CODE, is_number, resembles_number
-from arftool.readers.table import Column
+from arftool.readers.table import Column, spelled
 
 MAX_LEVELS = 10_000
 GLANCE = 32
@@ -100,12 +100,11 @@ def copies_response(
         return (
             values[0] == outcome[0] and not variable.categorical and np.array_equal(values, outcome)
         )
-    if (
-        len(set(values[:GLANCE].tolist())) > len(response.levels)
-        and not np.isnan(values[:GLANCE]).any()
-    ):
+    glance = zip(outcome[:GLANCE].tolist(), map(spelled, values[:GLANCE].tolist()), strict=True)
+    seen: dict[float, str] = {}
+    if any(seen.setdefault(level, value) != value for level, value in glance):
         return False
-    classes, known = outcome.astype(np.int64), np.nan_to_num(values, nan=np.inf)
+    classes, known = outcome.astype(np.int64), np.where(np.isnan(values), np.inf, values)
     names = np.empty(len(response.levels))
     names[classes] = known
     return len(set(names.tolist())) == len(names) and np.array_equal(names[classes], known)

@@ -1,0 +1,92 @@
+"""`arf inspect`: what is in a data file."""
+
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from arftool.cli.options import setting_options
+from arftool.errors import UsageError
+from arftool.files import check_outputs, write_atomically
+from arftool.settings import READ_OPTIONS, gather
+
+if TYPE_CHECKING:
+    from arftool.prepare.profile import ColumnProfile, Profile
+
+LEVELS_SHOWN = 8
+
+
+@click.command("inspect")
+@click.argument("data")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["text", "json"], case_sensitive=False),
+    default="text",
+    help="Default: text.",
+)
+@click.option("--write-config", metavar="FILE", help="Also write a config to start from.")
+@click.option("--config", metavar="FILE", help="Show the columns as this config makes them.")
+@setting_options(READ_OPTIONS)
+def command(
+    data: str, style: str, write_config: str | None, config: str | None, **options: Any
+) -> None:
+    """Show each column's type, label, levels and missing count.
+
+    \b
+    Examples:
+      arf inspect trial.xpt
+      arf inspect trial.xpt --write-config trial.yaml
+    """
+    from arftool.prepare.profile import profile
+    from arftool.prepare.starter import starter_config
+
+    if write_config and config:
+        raise UsageError("--write-config starts from the data as it is. Leave out --config.")
+    settings = gather(options, config)
+    check_outputs([write_config], [data, settings.catalog])
+    found = profile(data, settings)
+    if write_config is not None:
+        write_atomically(write_config, starter_config(found, settings).encode())
+    if style == "json":
+        click.echo(json.dumps(asdict(found), indent=2))
+    else:
+        click.echo(_text(found))
+        for note in found.notes:
+            click.echo(note, err=True)
+    if write_config is not None:
+        click.echo(f"Wrote {write_config}.", err=True)
+
+
+def _text(profile: "Profile") -> str:
+    rows = [("column", "type", "missing", "label", "values")]
+    rows += [
+        (column.name, column.type, f"{column.missing:,}", column.label, _values(column))
+        for column in profile.columns
+    ]
+    name, kind, missing, label = (max(len(row[at]) for row in rows) for at in range(4))
+    labelled = any(column.label for column in profile.columns)
+    lines = [f"{profile.rows:,} rows, {len(profile.columns):,} columns", ""]
+    for row in rows:
+        described = f"{row[3]:{label}}  " if labelled else ""
+        lines.append(f"{row[0]:{name}}  {row[1]:{kind}}  {row[2]:>{missing}}  {described}{row[4]}")
+    problems = [column.problem for column in profile.columns if column.problem]
+    return "\n".join(lines + [""] * bool(problems) + problems)
+
+
+def _values(column: "ColumnProfile") -> str:
+    if column.levels:
+        counted = zip(column.levels[:LEVELS_SHOWN], column.counts, strict=False)
+        text = ", ".join(f"{level} ({count:,})" for level, count in counted)
+        text += f", … {len(column.levels):,} levels" if column.levels[LEVELS_SHOWN:] else ""
+    elif column.min is not None:
+        ends = (end if isinstance(end, str) else f"{end:.10g}" for end in (column.min, column.max))
+        text = " to ".join(ends)
+    else:
+        text = f"{column.distinct:,} distinct"
+    if column.looks_like_codes:
+        text += f"; {column.distinct} values: if codes, use --factors"
+    if column.left_out:
+        text += f"; left out as {column.left_out}"
+    return f"{text}; see below" if column.problem else text
