@@ -131,7 +131,7 @@ def _whole_numbers(array: pa.ChunkedArray) -> pa.ChunkedArray | None:
         starts = np.frombuffer(offsets, np.int32, len(chunk) + 1)
         sizes = np.diff(starts)
         firsts = np.frombuffer(letters or b"", np.uint8)[starts[:-1][sizes > 1]]
-        if sizes.max(initial=0) > 16 or (firsts == ord("0")).any():
+        if sizes.max(initial=0) > 15 or (firsts == ord("0")).any():
             return None
         present = pa.py_buffer(np.packbits(sizes > 0, bitorder="little"))
         chunks.append(pa.Array.from_buffers(pa.string(), len(chunk), [present, offsets, letters]))

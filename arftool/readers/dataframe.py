@@ -1,6 +1,7 @@
 """pandas frames. Labels travel in `attrs`, as `arftool.read` leaves them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -51,7 +52,8 @@ def _column(name: str, series: pd.Series) -> Column:
     if types.is_object_dtype(kind):
         content = types.infer_dtype(series)
         if content in ("integer", "floating", "mixed-integer-float", "decimal"):
-            return Column(name, pd.to_numeric(series).to_numpy(np.float64, na_value=np.nan))
+            with suppress(OverflowError):  # too many digits for a number: read as text below
+                return Column(name, pd.to_numeric(series).to_numpy(np.float64, na_value=np.nan))
     elif kind.kind in "iuf":
         return Column(name, series.to_numpy(np.float64, na_value=np.nan))
     elif kind.kind == "M":

@@ -11,8 +11,9 @@ from itertools import islice
 
 from arftool.errors import ArfError, UsageError
 from arftool.readers.content import Content, decoded, is_plain
-from arftool.readers.layout import Row, body_of, find_layout, head_of, text_columns, usual_width
+from arftool.readers.layout import body_of, find_layout, text_columns
 from arftool.readers.numbers import is_number, shown_mark
+from arftool.readers.rows import Row, head_of, usual_width
 from arftool.readers.table import Column, Notation, Table
 from arftool.settings import Settings
 
@@ -76,6 +77,10 @@ def read_delimited(content: Content, settings: Settings, notes: list[str]) -> Ta
     text = _dialect(content, settings.delimiter)
     layout = find_layout(head_of(text.rows()), settings.header, notes)
     mark = shown_mark(cell for cells in layout.sample for cell in cells)
+    if mark == text.delimiter and not settings.decimal:
+        notes.append(
+            "Values like 1,5 were read as decimals. If they are not, give --decimal point."
+        )
     doubtful = {",": "", ";": ".,"}.get(text.delimiter, ",")
     notation = Notation(mark, doubtful, declared=False)
 
@@ -126,8 +131,11 @@ def _fit(text: Text) -> float:
     if not head or (width := usual_width(head)) < 2:
         # One column is likelier than a few values with a space or a comma in them.
         return 0.3 * (text.delimiter == ",") if head else 0
+    if text.delimiter == " " and len(head[0][1]) == 1 and head[1:] and head[1][0] == 2:
+        return 0  # one column of phrases under its name
     rows = [cells for _, cells in head if len(cells) == width]
     others = "\t;|," if text.delimiter == " " else "\t;|".replace(text.delimiter, "")
     cells = [cell for row in rows[-20:] for cell in row[:50]]
     mixed = sum(any(mark in cell for mark in others) and not is_number(cell) for cell in cells)
-    return len(rows) / len(head) * (1 - 0.9 * mixed / len(cells))
+    custom = 0.9 if text.delimiter == " " else 1  # titles and names have spaces in any file
+    return custom * len(rows) / len(head) * (1 - 0.9 * mixed / len(cells))

@@ -18,8 +18,9 @@ from python_calamine import (
 from arftool.errors import ArfError
 from arftool.readers.choice import choose
 from arftool.readers.content import Content, check_unpacked
-from arftool.readers.layout import HEAD_ROWS, body_of, find_layout, head_of, text_columns
+from arftool.readers.layout import body_of, find_layout, text_columns
 from arftool.readers.numbers import is_number, shown_mark
+from arftool.readers.rows import HEAD_ROWS, head_of
 from arftool.readers.table import Column, Notation, Table, cell_text
 from arftool.settings import Settings
 

@@ -164,7 +164,7 @@ def _stray_error(column: Column, strays: np.ndarray, kind: str) -> ArfError:
     elif kind == "date" and dates.is_date(text):
         more += " in the order of the others, which --date-order sets"
     elif not others and column.row(strays[column.values]) == 1 and not re.search(r"#|\d\d", text):
-        more += ". If that row holds units or more headings, delete it"
+        more += ". If that row holds units, delete it; if names, give its line as --header"
     name = column.name
     return ArfError(
         f"{_place(column, strays)}, which is not a {kind}{more}. Correct it, or in the config "

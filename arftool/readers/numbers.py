@@ -11,7 +11,7 @@ _MISSING = frozenset([word.casefold() for word in MISSING_WORDS] + _SAS_MISSING)
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\xa0\u202f\u2009\u2019", "--   '")
 
 # Zero-padded digits, and more digits than a float holds, name something: they measure nothing.
-CODE = re.compile(r"0\d+|\d{17,}")
+CODE = re.compile(r"0\d+|9\d{15}|\d{17,}")
 _CURRENCY = "[$€£¥₹]"
 _WITH_UNIT = re.compile(
     rf"(-?)({_CURRENCY}?) ?([-+]?\d(?:[\d.,' ]*\d)?)( ?(?:[%°]|{_CURRENCY}|[^\W\d])\D{{0,12}})?"

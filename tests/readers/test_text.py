@@ -89,6 +89,7 @@ SAVES = {
     "gzip": gzip.compress(saved().encode()),
     "title": "Trial 12, final export\n\n" + saved(),
     "padded title": "Trial 12,,,,\nExported,2024-05-01,,,\n,,,,\n" + saved(),
+    "comments": "# made by a, b, c, d, e\n# units: mg\n" + saved(),
     "sep line": "sep=;\n" + saved(";"),
     "group names": "Design,,Results,,\n" + saved(),
     "empty row": with_line(""),
@@ -145,6 +146,25 @@ def test_header_option_settles_a_mixed_first_line(read_text):
     assert list(read_text(text, header=1).columns) == ["6", "148", "ND", "35"]
 
 
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("id,5 mg,10 mg\na,2,3\nb,5,6\n", ["id", "5 mg", "10 mg"], 2),
+        ("land,2020-01-01\na,2\nb,5\n", ["land", "2020-01-01"], 2),
+        ("g,Na\na,3\nb,6\n", ["g", "Na"], 2),
+        ("Exported,today\nUser,me\n\na,y\n1,2\n4,5\n7,8\n9,1\n", ["a", "y"], 4),
+        ("g,,,x\na,b,c,\nb,c,d,1\na,b,c,2\n", ["g", "V2", "V3", "x"], 3),
+        ("g,x,y\na,1,2\nb,3,4\nActive high dose,,\n", ["g", "x", "y"], 3),
+        ("a,b,\nc,d,1\ne,f,2\n", ["V1", "V2", "V3"], 3),
+        ("arm\nLow dose\nHigh dose\n", ["arm"], 2),
+        ('"a" "b"\n"1" 1.5 "x y"\n"2" 2.5 "z"\n', ["a", "b"], 2),
+    ],
+)
+def test_no_row_is_taken_for_names_nor_names_for_a_row(read_text, text, names, rows):
+    frame = read_text(text)
+    assert (list(frame.columns), len(frame)) == (names, rows)
+
+
 def test_a_table_of_words_has_a_header(read_text):
     frame = read_text("Survey\n\nsex,answer\nF,yes\nM,no\n")
     assert frame.to_dict("list") == {"sex": ["F", "M"], "answer": ["yes", "no"]}
@@ -196,6 +216,8 @@ def test_times_and_zones(read_text):
         ("<!DOCTYPE html>\n<html>", "HTML"),
         ("**COMPRESSED** **COMPRESSED**", "CPORT"),
         ('[{"a": 1}]', "JSON"),
+        ("g,x,y\na,1,2\nb,3,4\nb", "Line 4 has 1 field"),
+        ("10,20,class\n" + "1,2,a\n3,4,b\n" * 10, "--header 1"),
         (saved().encode("utf-16-le"), "--encoding utf-16-le"),
         (",".join(["x"] * 100_001), "limit is 100,000"),
     ],
@@ -273,3 +295,26 @@ def test_what_a_csv_writer_writes_is_read_back(read_text):
         np.testing.assert_array_equal(frame["number"], np.array([row[1] for row in rows], float))
 
     check()
+
+
+def test_random_tables_with_gaps_keep_their_names_and_rows(read_text):
+    random = np.random.default_rng(7)
+    kinds = (
+        ["Low dose", "a;b", "x, y", "NA"],
+        ["1", "2", "3+"],
+        [1, 2, 3, 40],
+        [0.5, -2.25],
+        ["2024-01-31"],
+    )
+    for _ in range(150):
+        rows, width = random.choice([1, 3, 12, 60]), random.integers(2, 8)
+        pools = [kinds[random.integers(5)] for _ in range(width)]
+        frame = pd.DataFrame(
+            {f"c {at}": random.choice(pool, rows) for at, pool in enumerate(pools)}
+        )
+        gaps = random.uniform(size=frame.shape) < random.choice([0, 0.3, 0.8])
+        frame = frame.mask(gaps).dropna(how="all")
+        if len(frame):
+            text = frame.to_csv(index=False, sep=random.choice(list(",;\t|")))
+            result = read_text(text)
+            assert (list(result.columns), len(result)) == (list(frame.columns), len(frame)), text
