@@ -1,17 +1,21 @@
 """Findings in plain words, and the number formats that go with them."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
 from arftool.model.analysis import Analysis, Fit
 from arftool.model.condition import Condition, Rule, rule_text
 from arftool.model.findings import Subset, SubsetCheck
 from arftool.model.schema import Schema, Variable
+from arftool.model.tree import Node
 
-MOST_LEVELS = 6
-"""A brief rule names no more levels of one factor than this."""
+BRIEF_LIST = 90
+"""A brief rule counts the end of a list of levels that has more characters than this."""
+LONGEST_NAME = 120
 
 NOMINAL_WARNING = "P-values are nominal: they ignore the search, and so overstate the evidence."
 
@@ -22,6 +26,11 @@ def counted(n: int, noun: str) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def clipped(text: str, most: int = LONGEST_NAME) -> str:
+    """Without its middle if it is too long: names that begin alike tend to differ at the end."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
 def listed(items: Sequence[str], conjunction: str = "and", most: int = 12) -> str:
@@ -89,19 +98,24 @@ class Wording:
 
     def name(self, variable: Variable) -> str:
         if variable.label in self._shared_labels:
-            return f"{variable.label} ({variable.name})"
-        return variable.label or variable.name
+            return clipped(f"{variable.label} ({variable.name})")
+        return clipped(variable.label or variable.name)
 
     def predictor(self, index: int) -> str:
         return self.name(self.schema.predictors[index])
 
     def outcome(self, target: str | None) -> str:
         """What is measured: "Price", or "Diabetes = Yes"."""
-        return self.response if target is None else f"{self.response} = {target}"
+        return self.response if target is None else f"{self.response} = {clipped(target)}"
 
     def measure(self, target: str | None) -> str:
-        """Its summary: "mean Price", or "rate of Diabetes = Yes"."""
-        return f"{self.average}{' of' if self.rates else ''} {self.outcome(target)}"
+        """Its summary: "mean Price", or "rate of “Diabetes = Yes”"."""
+        outcome = self.outcome(target)
+        return f"rate of “{outcome}”" if self.rates else f"{self.average} {outcome}"
+
+    def level(self, node: Node) -> float:
+        """The figure that stands for a node: its rate, its mean, or on request its median."""
+        return node.median if self.average == "median" else node.mean
 
     def value(self, value: float | None) -> str:
         if value is None:
@@ -132,13 +146,16 @@ class Wording:
 
 
 def _shortened(condition: Condition, predictors: list[Variable]) -> Condition:
-    """End a long list with a count, which is added to `predictors` as one more level."""
-    if condition.levels is None or len(condition.levels) <= MOST_LEVELS:
+    """End a long list with a count. The variable in `predictors` gets the levels to show."""
+    variable, codes = predictors[condition.variable], condition.levels or ()
+    lengths = list(accumulate(len(variable.levels[code]) + 2 for code in codes))
+    if not codes or lengths[-1] <= BRIEF_LIST:
         return condition
-    variable, kept = predictors[condition.variable], condition.levels[: MOST_LEVELS - 2]
-    rest = f"… {len(condition.levels) - len(kept)} more"
-    predictors[condition.variable] = replace(variable, levels=(*variable.levels, rest))
-    return replace(condition, levels=(*kept, len(variable.levels)))
+    kept = codes[: max(1, bisect(lengths, BRIEF_LIST * 2 / 3))]
+    names = [clipped(variable.levels[code]) for code in kept]
+    names += [f"… {len(codes) - len(kept)} more"] if len(kept) < len(codes) else []
+    predictors[condition.variable] = replace(variable, levels=tuple(names))
+    return replace(condition, levels=tuple(range(len(names))))
 
 
 def shown_p(subset: Subset) -> float:
@@ -148,7 +165,11 @@ def shown_p(subset: Subset) -> float:
 def question(analysis: Analysis) -> str:
     wording = Wording.of(analysis)
     targets = list(dict.fromkeys(tree.target for tree in analysis.trees if tree.target is not None))
-    measure = wording.measure(listed(targets, "or") if targets else None)
+    if len(targets) > 1:
+        sought = _sought(analysis).replace("high", "common").replace("low", "rare")
+        subject = f"one level of {wording.response} ({listed([*map(clipped, targets)], 'or')})"
+        return f"In which subsets of the data is {subject} unusually {sought}?"
+    measure = wording.measure(analysis.trees[0].target)
     return f"In which subsets of the data is the {measure} unusually {_sought(analysis)}?"
 
 
@@ -177,31 +198,36 @@ def verdict(analysis: Analysis) -> str:
         return "No subset is reported, because significance testing was turned off."
     if not analysis.subsets:
         return "No significant subset was found."
-    found = len(analysis.subsets)
+    found, local = len(analysis.subsets), sum(subset.local for subset in analysis.subsets)
     kind = "nominally significant" if analysis.settings.significance == "nominal" else "significant"
-    return f"{counted(found, f'{kind} subset')} {'was' if found == 1 else 'were'} found."
+    text = f"{counted(found, f'{kind} subset')} {'was' if found == 1 else 'were'} found"
+    if not local:
+        return f"{text}."
+    if local == found:
+        return f"{text}, but only against a part of the data, not the whole."
+    clear = found - local
+    return f"{text}, of which {clear:,} stand{'s' * (clear == 1)} out from the whole data."
 
 
 def finding(analysis: Analysis, subset: Subset) -> str:
     """How many rows a subset has, how they differ from the others, and how sure that is."""
     wording = Wording.of(analysis)
     inside = f", all within subset {subset.within}" if subset.within else ""
+    test = f"({'nominal ' if subset.p_adjusted is None else ''}{p_statement(shown_p(subset))})"
+    others = f"{wording.value(subset.rest_mean)} in all other rows"
     text = (
         f"In these {counted(subset.n, 'row')} ({percent(subset.n / analysis.rows)} of the data"
-        f"{inside}) the {wording.measure(subset.target)} is {wording.value(subset.mean)}, against "
-        f"{wording.value(subset.rest_mean)} in all other rows (95% interval "
-        f"{wording.interval(subset)}; {'nominal ' if subset.p_adjusted is None else ''}"
-        f"{p_statement(shown_p(subset))})."
+        f"{inside}) the {wording.measure(subset.target)} is {wording.value(subset.mean)} (95% "
+        f"interval {wording.interval(subset)})"
     )
-    if subset.local:
-        tree = analysis.trees[subset.tree]
-        parent = tree.node(tree.node(subset.node).parent or tree.root.number)
-        level = parent.median if wording.average == "median" else parent.mean
-        text += (
-            f" It is {subset.direction} only next to the group that it was split from "
-            f"({wording.value(level)}), not next to the whole data."
-        )
-    return text
+    if not subset.local:
+        return f"{text}, against {others} {test}."
+    tree = analysis.trees[subset.tree]
+    parent = tree.node(tree.node(subset.node).parent or tree.root.number)
+    return (
+        f"{text}. That is {subset.direction} against the {wording.value(wording.level(parent))} of "
+        f"the {counted(parent.n, 'row')} that it was split from {test}, but not against {others}."
+    )
 
 
 def not_found(analysis: Analysis) -> str:

@@ -10,7 +10,7 @@ from arftool.errors import UsageError
 from arftool.files import check_outputs, write_atomically
 
 if TYPE_CHECKING:
-    from arftool.api import Model
+    from arftool.fitted import Model
 
 DEFAULT_MODEL = "arf-model.json"
 EXAMPLES = """\b

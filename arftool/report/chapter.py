@@ -19,7 +19,7 @@ from arftool.report.pdf import opening
 from arftool.report.text import Span, paragraph
 from arftool.sentences import Wording
 
-MOST_NODES = 2000
+MOST_NODES = 1500
 MOST_SUBSETS = 100
 """Past these a report stops, and points to `arf show`. It would otherwise run to a book."""
 
@@ -92,6 +92,17 @@ class Chapter(Generic[F]):
     @cached_property
     def subsets(self) -> tuple[Subset, ...]:
         return self.fit.subsets[:MOST_SUBSETS] if isinstance(self.fit, Analysis) else ()
+
+    def leading(self, most: int, fill: int = 3) -> list[Subset]:
+        """The subsets worth the most room, by rank.
+
+        The best of each response level and direction come first. Those that stand out only
+        against their parent are taken only to bring the number up to `fill`.
+        """
+        clear = [subset for subset in self.subsets if not subset.local]
+        best = {(subset.target, subset.direction): subset for subset in reversed(clear)}.values()
+        ordered = sorted(self.subsets, key=lambda subset: (subset.local, subset not in best))
+        return sorted(ordered[: min(most, max(len(clear), fill))], key=lambda subset: subset.rank)
 
     @cached_property
     def distinct_trees(self) -> list[Tree]:

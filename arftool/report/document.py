@@ -12,7 +12,7 @@ from arftool.errors import UsageError, suggestion
 from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.findings import Validation
 from arftool.model.schema import Dataset
-from arftool.report import fonts, theme
+from arftool.report import theme
 from arftool.report.chapter import METHOD_NAMES, Chapter, Story
 from arftool.report.pdf import height_of, typeset
 from arftool.report.picture import styled
@@ -31,7 +31,7 @@ from arftool.report.sections.summary import summary
 from arftool.report.sections.trees import full_tree, simple_tree
 from arftool.report.sections.validation import validation as validation_section
 from arftool.report.text import heading, paragraph
-from arftool.sentences import NOMINAL_WARNING, counted
+from arftool.sentences import NOMINAL_WARNING, clipped, counted
 
 Section = Callable[[Chapter[Any]], Story]
 
@@ -113,13 +113,13 @@ def report_pdf(
     with styled():
         story = _masthead(title, chapters)
         if len(chapters) == 1:
-            story += _chapter(chapters[0], requested, page.height - height_of(story, page))
+            story += _chapter(chapters[0], requested, page.height - height_of(story, page.width))
         else:
             story += comparison(chapters)
             for chapter in chapters:
                 opener = heading(model_name(chapter), "chapter", chapter.anchor("model", 0))
                 story += [CondPageBreak(page.height / 2), opener]
-                story += _chapter(chapter, requested, page.height - height_of([opener], page))
+                story += _chapter(chapter, requested, page.height - height_of([opener], page.width))
         return typeset(story, page, title, NOMINAL_WARNING if nominal else "")
 
 
@@ -164,13 +164,8 @@ def _masthead(title: str, chapters: list[Chapter[Any]]) -> list[Flowable]:
     ]
     if len(chapters) > 1:
         parts = [chapter.fit.settings.method for chapter in chapters]
-    shown = (
-        " ".join(fonts.wrap(title, 20, first.page.width, 4, bold=True))
-        if len(title) > 200
-        else title
-    )
     return [
-        paragraph(shown, style="title"),
+        paragraph(clipped(title, 200), style="title"),
         paragraph("  ·  ".join(filter(None, parts)), style="subtitle"),
         HRFlowable(width="100%", thickness=0.8, color=theme.INK, spaceBefore=7, spaceAfter=0),
     ]

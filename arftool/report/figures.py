@@ -1,6 +1,7 @@
 """One tree or plot alone, as SVG, PNG or PDF, for a paper, a slide or a notebook."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from arftool.errors import UsageError
 from arftool.model.analysis import Analysis
 from arftool.model.schema import Dataset
 from arftool.prepare.dataset import predictor_indexes
-from arftool.report.chapter import Chapter
+from arftool.report.chapter import MOST_SUBSETS, Chapter
 from arftool.report.picture import styled
 from arftool.report.plots import conditional
 from arftool.report.plots.exploration import MOST_PAIRED, scatterplot_matrix
@@ -22,15 +23,15 @@ WIDTH = 495.0
 
 
 def tree_figure(analysis: Analysis, which: str = "simple", format: str = "svg") -> bytes:
-    """The tree in one piece, however large. Several trees stand one above another."""
+    """The tree in one piece, not cut into pages. Several trees stand one above another."""
     if which not in ("simple", "full"):
         raise UsageError(f"The tree to save is 'simple' or 'full', not {which!r}.")
     chapter = Chapter(analysis)
     trees = analysis.trees if which == "simple" else chapter.distinct_trees
-    diagram = simple_diagram if which == "simple" else full_diagram
+    diagram = partial(simple_diagram, most=MOST_SUBSETS) if which == "simple" else full_diagram
     titled = [(chapter.sought(tree) if trees[1:] else "", diagram(chapter, tree)) for tree in trees]
     with styled():
-        return draw_whole(titled, (chapter.page.width, chapter.page.figure_height)).saved(format)
+        return draw_whole(titled, chapter.page.figure_room).saved(format)
 
 
 def subset_figure(

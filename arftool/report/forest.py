@@ -51,7 +51,7 @@ def forest_table(entries: Sequence[Entry], wording: Wording, width: float) -> Fl
     for entry in entries:
         estimate = entry.estimate
         if entry.n is None:
-            rows.append([entry.label, *[None] * 5])
+            rows.append([entry.label])
         elif estimate is None:
             rows.append([entry.label, entry.text, f"{entry.n:,}", "–", "–", None])
         else:

@@ -12,7 +12,7 @@ from arftool.report import fonts, theme
 from arftool.report.text import Span, paragraph
 
 _OPENERS = ("chapter", "section", "subsection", "lead")
-_TABLE_START = 70.0
+_TABLE_START = 95.0
 """The least of a table that is worth starting at the foot of a page."""
 
 
@@ -23,11 +23,11 @@ def typeset(story: Iterable[Flowable], page: theme.Page, title: str, warning: st
     return output.getvalue()
 
 
-def height_of(flowables: Iterable[Flowable], page: theme.Page) -> float:
+def height_of(flowables: Iterable[Flowable], width: float) -> float:
     """The height that the flowables take, were the page long enough."""
     height = after = 0.0
     for each in flowables:
-        height += max(after, each.getSpaceBefore()) + each.wrap(page.width, 1e6)[1]
+        height += max(after, each.getSpaceBefore()) + each.wrap(width, 1e6)[1]
         after = each.getSpaceAfter()
     return height
 
@@ -43,10 +43,8 @@ class _Together(KeepTogether):
 
     def split(self, width: float, height: float) -> list[Flowable]:
         *openers, last = self._content
-        if isinstance(last, Table):
-            room = theme.Page((width + 2 * theme.MARGIN, height + 2 * theme.MARGIN))
-            if height_of(openers, room) + 2 * _TABLE_START < height:
-                return list(self._content)
+        if isinstance(last, Table) and height_of(openers, width) + _TABLE_START < height:
+            return list(self._content)
         return super().split(width, height)
 
 

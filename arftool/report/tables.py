@@ -1,7 +1,9 @@
 """Tables in a journal's manner: three rules, no grid, and a header on every page."""
 
+import textwrap
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 from reportlab.platypus import Flowable, LongTable
@@ -10,6 +12,7 @@ from arftool.report import fonts, theme
 from arftool.report.text import Span, paragraph
 
 PADDING = 4.0
+LONGEST_CELL = 700
 Cell: TypeAlias = str | Span | Flowable | None
 
 
@@ -31,27 +34,35 @@ def table(
     marked: Collection[int] = (),
     groups: Collection[int] = (),
 ) -> LongTable:
-    """`marked` rows are tinted. A row among `groups` is a subheading that spans the table."""
+    """`marked` rows are tinted. A row among `groups` has one cell, which spans the table."""
     widths = _widths(columns, [row for i, row in enumerate(rows) if i not in groups], width)
     header = [
         column.header
         or paragraph(Span(column.title, bold=True), style="cell", right=not column.words)
         for column in columns
     ]
-    body = [
-        [
-            _cell(cell, column.words or i in groups)
-            for cell, column in zip(row, columns, strict=False)
-        ]
-        for i, row in enumerate(rows)
-    ]
-    for row in body:
-        for strip in (cell for cell in row if hasattr(cell, "fill")):
-            cells = zip(row, widths, strict=True)
-            heights = [c.wrap(w - 2 * PADDING, 0)[1] for c, w in cells if isinstance(c, Flowable)]
-            strip.fill(max(heights))
+    body: list[list[Any]] = []
+    by_row: list[tuple[Any, ...]] = []
+    for index, row in enumerate(rows):
+        first, spans = len(body) + 1, index in groups
+        for piece in zip_longest(*map(_pieces, row)):
+            body.append(
+                [
+                    _cell(cell, column.words or spans)
+                    for cell, column in zip(piece, columns, strict=False)
+                ]
+            )
+            _fill_strips(body[-1], widths)
+            by_row += [("SPAN", (0, len(body)), (-1, len(body)))] if spans else []
+        last = len(body)
+        if index in marked:
+            by_row.append(("BACKGROUND", (0, first), (-1, last), theme.ACCENT_TINT))
+        if spans and index + 1 < len(rows):
+            by_row.append(("NOSPLIT", (0, last), (-1, last + 1)))
+        if not spans:
+            by_row.append(("LINEBELOW", (0, last), (-1, last), 0.3, theme.FAINT))
     everywhere = ((0, 0), (-1, -1))
-    style = [
+    style: list[tuple[Any, ...]] = [
         ("FONT", *everywhere, fonts.REGULAR, theme.SMALL, theme.SMALL * theme.LEADING),
         ("TEXTCOLOR", *everywhere, theme.INK),
         ("ALIGN", *everywhere, "RIGHT"),
@@ -59,28 +70,31 @@ def table(
         ("VALIGN", (0, 0), (-1, 0), "BOTTOM"),
         *((f"{side}PADDING", *everywhere, PADDING) for side in ("LEFT", "RIGHT")),
         *((f"{side}PADDING", *everywhere, 2.2) for side in ("TOP", "BOTTOM")),
-        ("LINEBELOW", (0, 1), (-1, -1), 0.3, theme.FAINT),
+        *by_row,
         ("LINEABOVE", (0, 0), (-1, 0), 0.8, theme.INK),
         ("LINEBELOW", (0, 0), (-1, 0), 0.4, theme.INK),
         ("LINEBELOW", (0, -1), (-1, -1), 0.8, theme.INK),
-        *(("BACKGROUND", (0, i + 1), (-1, i + 1), theme.ACCENT_TINT) for i in marked),
-        *(("SPAN", (0, i + 1), (-1, i + 1)) for i in groups),
     ]
-    # Only a cell that may be taller than a page is worth breaking a row for.
-    tall = any(len(_text(cell)) > 600 for row in rows for cell in row)
     return LongTable(
-        [header, *body],
-        widths,
-        style=style,
-        repeatRows=1,
-        splitInRow=int(tall),
-        hAlign="LEFT",
-        spaceAfter=8,
+        [header, *body], widths, style=style, repeatRows=1, hAlign="LEFT", spaceAfter=8
     )
 
 
+def _pieces(cell: Cell) -> list[Any]:
+    """Long text runs on in further rows, because a row cannot be taller than a page."""
+    if not isinstance(cell, str) or len(text := fonts.printable(cell)) <= LONGEST_CELL:
+        return [cell]
+    return textwrap.wrap(text, LONGEST_CELL, break_on_hyphens=False)
+
+
+def _fill_strips(row: list[Any], widths: list[float]) -> None:
+    for strip in (cell for cell in row if hasattr(cell, "fill")):
+        cells = [pair for pair in zip(row, widths, strict=True) if isinstance(pair[0], Flowable)]
+        strip.fill(max(cell.wrap(width - 2 * PADDING, 0)[1] for cell, width in cells))
+
+
 def _text(cell: Cell) -> str:
-    return cell if isinstance(cell, str) else getattr(cell, "text", "")
+    return cell.text if isinstance(cell, Span) else cell if isinstance(cell, str) else ""
 
 
 def _cell(cell: Cell, words: bool) -> Any:

@@ -52,9 +52,9 @@ class Page:
         return self.size[1] - 2 * MARGIN
 
     @property
-    def figure_height(self) -> float:
+    def figure_room(self) -> tuple[float, float]:
         """The most that leaves room for a heading, a key and a caption."""
-        return self.height - 105
+        return self.width, self.height - 105
 
 
 def shade(position: float) -> str:

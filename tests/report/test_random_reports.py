@@ -41,4 +41,4 @@ def test_a_huge_tree_is_cut_short_and_says_so(monkeypatch):
     analysis = random_analysis(random, dataset, 30)
     text = all_text(report_pdf([analysis], [None]))
     assert f"The tree has {len(analysis.trees[0].nodes)} nodes. The 9 that" in text
-    assert len(set(re.findall(r"#(\d+) n=", text))) == 9
+    assert len(set(re.findall(r"#(\d+) n=", text.split("Full tree")[-1]))) == 9

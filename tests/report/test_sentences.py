@@ -54,10 +54,12 @@ def test_labels_stand_for_names_unless_two_share_one():
 
 
 def test_a_brief_rule_counts_the_levels_that_it_leaves_out():
-    site = Variable("Site", "factor", levels=tuple("abcdefghij"))
-    wording, rule = (
-        Wording(Schema(Variable("Y"), (site,))),
-        (Condition(0, levels=tuple(range(1, 9))),),
+    site = Variable(
+        "Site", "factor", levels=tuple(f"General hospital {name}" for name in "ABCDEFGHIJ")
     )
-    assert wording.rule(rule, brief=True) == "Site in {b, c, d, e, … 4 more}"
-    assert wording.rule(rule) == "Site in {b, c, d, e, f, g, h, i}"
+    wording = Wording(Schema(Variable("Y"), (site,)))
+    few, many = ((Condition(0, levels=tuple(range(1, end))),) for end in (4, 9))
+    assert wording.rule(few, brief=True) == wording.rule(few)
+    shown = "General hospital B, General hospital C, General hospital D"
+    assert wording.rule(many, brief=True) == f"Site in {{{shown}, … 5 more}}"
+    assert wording.rule(many).count("General hospital") == 8

@@ -103,7 +103,7 @@ def _panels(dataset: Dataset, outcomes: Sequence[Outcome], view: View) -> list[P
             for name, members in groups
             if members.any()
         ]
-        note = ("\n" if view.facets else "  ·  ").join(notes) or "No rows"
+        note = ("\n" if view.facets or outcomes[1:] else "  ·  ").join(notes) or "No rows"
         panels.append(Panel(Title("; ".join(names), note, holds), outcome, rows, rows & region))
     return panels
 
@@ -160,7 +160,7 @@ def _colours(
         else scale.scatter(dataset.columns[i], random)
         for scale, i in ((x, view.x), (y, view.y))
     )
-    height = 190 if len(panels) == 1 else 150 if len(panels) <= columns else 115
+    height = 175 if len(panels) == 1 else 150 if len(panels) <= columns else 115
     titles = [panel.title for panel in panels]
     picture, plots = grid(width, height, [Axis.of(x)], [Axis.of(y)], titles, columns)
     cells = 26 if len(panels) <= 3 else 16

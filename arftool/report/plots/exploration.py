@@ -18,7 +18,7 @@ from arftool.sentences import capitalised
 
 MOST_PAIRED = 8
 MOST_MATRIX_POINTS = 1000
-TICK_ROOM = 34.0
+TICK_ROOM = 42.0
 
 
 def response_plots(

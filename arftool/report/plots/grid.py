@@ -74,20 +74,22 @@ def grid(
     left = max(map(len, y_labels)) * LABEL_LINE + 2 + tick_room
     panel = (width - left - 10 - (columns - 1) * GAP) / columns
     x_ticks = [_x_ticks(x, panel) for x in xs]
-    below = max(room for _, _, room in x_ticks)
+    rooms = [room for _, _, room in x_ticks]
+    belows = [max(rooms[row * columns : (row + 1) * columns], default=0.0) for row in range(rows)]
+    belows = belows[::-1] if shared else belows
     x_labels = [fonts.wrap(x.label, theme.SMALL, width - left if shared else panel, 2) for x in xs]
     label_height = max(map(len, x_labels)) * LABEL_LINE + 3
     headings = [_heading(title, panel, 2 if rows > 2 else 4) for title in titles]
     above = max(map(len, headings)) * LINE + 5
-    between = above + (6 if shared else below + label_height + 2)
-    fixed = above + (rows - 1) * between + below + label_height + (KEY_HEIGHT if keyed else 0)
+    gaps = [above + (6 if shared else below + label_height + 2) for below in belows[:-1]]
+    fixed = above + sum(gaps) + belows[-1] + label_height + (KEY_HEIGHT if keyed else 0)
     height = min(height, (MOST_HEIGHT - fixed) / rows)
 
     picture, panels = Picture(width, fixed + rows * height), []
     for index, heading in enumerate(headings):
         row, column = divmod(index, columns)
         area = Rectangle(
-            left + column * (panel + GAP), above + row * (height + between), panel, height
+            left + column * (panel + GAP), above + row * height + sum(gaps[:row]), panel, height
         )
         x, y = 0 if shared else index, min(row, len(ys) - 1)
         axes = picture.axes(area)
@@ -108,7 +110,7 @@ def grid(
         if len(ys) > 1 and column == 0:
             _y_label(picture, area.centre[1], y_labels[y])
     if shared:
-        _x_label(picture, (left + width - 10) / 2, area.bottom + below, x_labels[0])
+        _x_label(picture, (left + width - 10) / 2, area.bottom + belows[-1], x_labels[0])
     if len(ys) == 1:
         _y_label(picture, (above + area.bottom) / 2, y_labels[0])
     return picture, panels
@@ -132,7 +134,7 @@ def _x_ticks(axis: Axis, width: float) -> tuple[Ticks, int, float]:
             centre = width * (at - axis.limits[0]) / (axis.limits[1] - axis.limits[0])
             half = fonts.width(text, theme.SMALLEST) / 2
             clear = centre - half > (end + 3 if kept else -GAP) and centre + half < width + 8
-            kept.append((at, text * clear))
+            kept.append((at, text if clear else ""))
             end = centre + half if clear else end
         return kept, 0, LINE + 6
     slot = width / len(axis.ticks) - 2

@@ -109,7 +109,7 @@ def scale_of(
     label: str,
     values: Floats,
     condition: Condition | None = None,
-    ticks: int = 5,
+    ticks: int = 7,
     slots: int = MOST_SLOTS,
 ) -> Scale:
     """`condition` keeps the levels that meet it together, and apart from those that do not."""
@@ -163,11 +163,15 @@ def _marks(
     if variable.kind in ("date", "datetime"):
         return _date_marks(variable, low, high), False
     typical = distinct[np.searchsorted(counts.cumsum(), 0.75 * counts.sum())]
-    if low < 0 or high - low < 12 * (typical - low) or high < 30 * _unit(distinct, counts):
+    if low < 0 or high - low < 12 * (typical - low) or high < 10 * _unit(distinct, counts):
         return round_ticks(low, high, ticks), False
-    first, last = np.ceil(np.log10(_unit(distinct, counts))), np.floor(np.log10(high))
-    powers = 10.0 ** np.arange(first, last + 1, np.ceil((last - first + 1) / ticks))
-    return [(0.0, "0"), *((power, number(power, 101 * power)) for power in powers.tolist())], True
+    unit = _unit(distinct, counts)
+    powers = 10.0 ** np.arange(np.floor(np.log10(unit)), np.floor(np.log10(high)) + 1)
+    if len(powers) < ticks - 2:
+        powers = np.outer(powers, [1, 3]).ravel()
+    powers = powers[powers >= 0.7 * unit]
+    kept = powers[:: -(-len(powers) // ticks)].tolist()
+    return [(0.0, "0"), *((mark, number(mark, 101 * mark)) for mark in kept)], True
 
 
 def _unit(distinct: Floats, counts: np.ndarray) -> float:
@@ -179,7 +183,7 @@ def _unit(distinct: Floats, counts: np.ndarray) -> float:
 def _date_marks(variable: Variable, low: float, high: float) -> Ticks:
     per_day = 1 if variable.kind == "date" else 86400
     ends = [np.datetime64(round(end / per_day * 86400), "s").item() for end in (low, high)]
-    days = AutoDateLocator(minticks=2, maxticks=6).tick_values(*ends) - date2num(
+    days = AutoDateLocator(minticks=3, maxticks=7).tick_values(*ends) - date2num(
         np.datetime64(0, "D")
     )
     if (days % 1 == 0).all():

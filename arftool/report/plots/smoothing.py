@@ -30,7 +30,7 @@ def by_position(positions: Floats, response: Floats, rates: bool) -> Estimates:
 
 
 def smoothed(positions: Floats, response: Floats, rates: bool, detail: float = 1.0) -> Estimates:
-    """A Gaussian kernel over ranks, so that every point of the curve rests on as many rows.
+    """A Gaussian kernel over ranks, so that sparse stretches are as steady as dense ones.
 
     `detail` is the share of the rows in the narrowest feature that should still show.
     """
@@ -42,7 +42,9 @@ def smoothed(positions: Floats, response: Floats, rates: bool, detail: float = 1
     counts = np.diff(starts, append=n)
     ranks = starts + counts / 2
     bandwidth = max(n * min(0.22 * n**-0.2, detail / 4), FEWEST_ROWS, n / STEPS)
-    weights = np.exp(-0.5 * ((ranks[:, None] - ranks) / bandwidth) ** 2)
+    # The kernel narrows towards the ends, or the curve would stop well short of them.
+    widths = (np.minimum(ranks, n - ranks) / 1.5).clip(max(FEWEST_ROWS, bandwidth / 4), bandwidth)
+    weights = np.exp(-0.5 * ((ranks[:, None] - ranks) / widths[:, None]) ** 2)
     total = weights @ counts
     means, squares, places = (
         weights @ np.add.reduceat(values, starts) / total

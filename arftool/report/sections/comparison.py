@@ -44,7 +44,7 @@ def comparison(chapters: Sequence[Chapter[Fit]]) -> Story:
     # Subsets share an axis only if they measure the same thing.
     by_measure: dict[str, list[tuple[Chapter[Fit], Subset]]] = {}
     for chapter in chapters:
-        for subset in chapter.subsets[:SUBSETS_EACH]:
+        for subset in chapter.leading(SUBSETS_EACH, fill=1):
             by_measure.setdefault(chapter.wording.measure(subset.target), []).append(
                 (chapter, subset)
             )
@@ -99,7 +99,7 @@ def _agreement(chapters: list[Chapter[Fit]]) -> Story:
     members = [
         [
             (subset, selected(subset.rule, dataset.columns))
-            for subset in chapter.subsets[: 3 * SUBSETS_EACH]
+            for subset in chapter.leading(3 * SUBSETS_EACH, fill=1)
         ]
         for chapter, dataset in zip(chapters, datasets, strict=True)
     ]
@@ -115,7 +115,8 @@ def _agreement(chapters: list[Chapter[Fit]]) -> Story:
             ),
         ]
         for chapter, own in zip(chapters, members, strict=True)
-        for subset, rows in own[:SUBSETS_EACH]
+        for subset, rows in own
+        if subset in chapter.leading(SUBSETS_EACH, fill=1)
     ]
     yield from chapters[0].table(
         table(columns, rows, chapters[0].page.width),

@@ -39,7 +39,7 @@ _SEARCHES = {
 def methods(chapter: Chapter[Fit]) -> Story:
     """Kept on one page, so that the report never ends with a few stray lines."""
     story = list(_methods(chapter))
-    if (height := height_of(story, chapter.page)) < 0.75 * chapter.page.height:
+    if (height := height_of(story, chapter.page.width)) < 0.75 * chapter.page.height:
         yield CondPageBreak(height)
     yield from story
 

@@ -9,7 +9,6 @@ from arftool.report.trees.diagram import (
     JUNK_KEY,
     class_shares,
     junk_mark,
-    level,
     many_classes,
     node_p,
 )
@@ -34,6 +33,23 @@ def node_table(chapter: Chapter[Analysis]) -> Story:
         yield from chapter.table(
             table(columns, cells, chapter.page.width, marked), _caption(chapter, tree)
         )
+    yield from _level_lists(chapter)
+
+
+def _level_lists(chapter: Chapter[Analysis]) -> Story:
+    rows: list[list[Cell]] = [
+        [chapter.link("node", node.number), text]
+        for tree in chapter.distinct_trees
+        for node in tree.nodes
+        if node.condition and node.number in chapter.node_numbers
+        if (text := chapter.wording.rule((node.condition,)))
+        != chapter.wording.rule((node.condition,), brief=True)
+    ]
+    if rows:
+        columns = [Column("Node"), Column("Condition", words=True)]
+        yield from chapter.table(
+            table(columns, rows, chapter.page.width), "The long lists of levels, in full."
+        )
 
 
 def _weakness(analysis: Analysis, node: Node) -> tuple[bool, float]:
@@ -43,7 +59,7 @@ def _weakness(analysis: Analysis, node: Node) -> tuple[bool, float]:
 
 def _row(chapter: Chapter[Analysis], tree: Tree, node: Node, test: Node) -> dict[str, Cell]:
     analysis, wording = chapter.fit, chapter.wording
-    condition = wording.rule((node.condition,)) if node.condition else "All rows"
+    condition = wording.rule((node.condition,), brief=True) if node.condition else "All rows"
     row: dict[str, Cell] = {
         "Node": Span(
             str(node.number), test.significant, anchor=chapter.anchor("node", node.number)
@@ -57,11 +73,11 @@ def _row(chapter: Chapter[Analysis], tree: Tree, node: Node, test: Node) -> dict
         row["Classes"] = class_shares(analysis, node, 6)
         row["Loss"] = f"{node.n - max(node.counts):,}"
     else:
-        value = level(analysis, node)
+        value = wording.level(node)
         row[capitalised(wording.average)] = wording.value(value)
         if not wording.rates:
             row["SD"] = wording.value(node.sd)
-        parent = None if node.parent is None else level(analysis, tree.node(node.parent))
+        parent = None if node.parent is None else wording.level(tree.node(node.parent))
         row["Effect"] = "" if parent is None else wording.difference(value - parent)
     if analysis.settings.significance != "none":
         row["z"] = "" if test.z is None else number(test.z, 1)

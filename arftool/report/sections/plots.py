@@ -8,7 +8,7 @@ from arftool.report.chapter import Chapter, Story
 from arftool.report.plots.conditional import subset_plot
 from arftool.report.text import Span, heading, paragraph
 
-MOST_PLOTS = 4
+MOST_PLOTS = 6
 
 
 def conditional_plots(chapter: Chapter[Analysis]) -> Story:
@@ -19,10 +19,7 @@ def conditional_plots(chapter: Chapter[Analysis]) -> Story:
     if chapter.dataset is None:
         yield paragraph("The plots need the data, and were left out of this report.")
         return
-    # The best subset of each response level and direction is shown, however far down it ranks.
-    leaders = {(each.target, each.direction): each for each in reversed(chapter.subsets)}.values()
-    ordered = sorted(chapter.subsets, key=lambda subset: subset not in leaders)
-    for subset in sorted(ordered[: max(MOST_PLOTS, len(leaders))], key=lambda each: each.rank):
+    for subset in chapter.leading(MOST_PLOTS):
         picture, caption = subset_plot(
             chapter.dataset, chapter.wording, subset, chapter.given, chapter.page.width
         )

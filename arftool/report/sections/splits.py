@@ -63,7 +63,7 @@ def runners_up(chapter: Chapter[Analysis]) -> Story:
         winner = (inside or children)[0]
         assert winner.condition
         groups.append(len(rows))
-        rows.append([Span(_name(chapter, tree, node), bold=True), None, None, None])
+        rows.append([Span(_name(chapter, tree, node), bold=True)])
         candidates = [(winner.condition, winner.n, node.score)]
         candidates += [(rival.condition, rival.n, rival.score) for rival in node.rivals]
         for place, (condition, n, score) in enumerate(candidates):

@@ -7,8 +7,10 @@ from arftool.model.findings import Subset
 from arftool.report import theme
 from arftool.report.chapter import Chapter, Story
 from arftool.report.tables import Cell, Column, table
-from arftool.report.text import Span, Words, heading, paragraph
-from arftool.sentences import capitalised, p_value, percent, shown_p
+from arftool.report.text import Span, heading, paragraph
+from arftool.sentences import capitalised, clipped, p_value, percent, shown_p
+
+LONG_RULE = 400
 
 
 def interesting_subsets(chapter: Chapter[Analysis]) -> Story:
@@ -20,14 +22,15 @@ def interesting_subsets(chapter: Chapter[Analysis]) -> Story:
     nominal = analysis.settings.significance == "nominal"
     titles = ("Rows", "Share", capitalised(wording.average), "95% interval", "Other rows")
     columns = [
-        Column("#"),
         Column("Subset", words=True),
-        *map(Column, (*titles, "Nominal p" if nominal else "Adjusted p", "From node")),
+        *(
+            Column(each)
+            for each in (*titles, "Nominal p" if nominal else "Adjusted p", "From node")
+        ),
     ]
-    rows: list[list[Cell]] = [
-        [
-            Span(str(subset.rank), bold=True, anchor=chapter.anchor("subset", subset.rank)),
-            _description(chapter, subset),
+    rows: list[list[Cell]] = []
+    for subset in chapter.subsets:
+        figures: list[Cell] = [
             f"{subset.n:,}",
             percent(subset.n / analysis.rows),
             Span(wording.value(subset.mean), bold=True),
@@ -36,29 +39,34 @@ def interesting_subsets(chapter: Chapter[Analysis]) -> Story:
             p_value(shown_p(subset)),
             chapter.link("node", subset.node),
         ]
-        for subset in chapter.subsets
-    ]
+        rows += [[cell] for cell in _rule(chapter, subset)]
+        rows.append([_remarks(chapter, subset), *figures])
     caption = (
-        f"Ranked by how far each stands from the overall {wording.average}, given its size. "
+        f"Ranked by distance from the overall {wording.average}, given their size. "
         "Subsets may overlap. The p-value is that of the split that the subset came from."
     )
     if len(chapter.subsets) < len(analysis.subsets):
-        caption += f" These are the first {len(rows)}; “arf show” gives them all."
-    yield from chapter.table(table(columns, rows, chapter.page.width), caption)
+        caption += f" These are the first {len(chapter.subsets)}; “arf show” gives them all."
+    groups = {index for index, row in enumerate(rows) if len(row) == 1}
+    yield from chapter.table(table(columns, rows, chapter.page.width, groups=groups), caption)
 
 
-def _description(chapter: Chapter[Analysis], subset: Subset) -> Cell:
-    analysis, wording = chapter.fit, chapter.wording
-    rule = wording.rule(subset.rule)
-    notes: list[Words] = []
-    if len({(each.target, each.direction) for each in analysis.subsets}) > 1:
-        notes.append(f"{capitalised(subset.direction)} {wording.measure(subset.target)}. ")
-    if subset.local:
-        notes.append("Stands out only from the group that it was split from. ")
-    if subset.within:
-        notes.append(chapter.link("subset", subset.within, "Within subset {}. "))
-    by_name = rule_text(subset.rule, analysis.schema.predictors, pretty=True)
-    if by_name != rule and len(rule) < 300:
-        notes.append(f"In the data: {by_name}")
-    muted = [Span(note, colour=theme.MUTED) if isinstance(note, str) else note for note in notes]
-    return paragraph(rule, *([Span("", new_line=True), *muted] if muted else []), style="cell")
+def _rule(chapter: Chapter[Analysis], subset: Subset) -> list[Cell]:
+    """The rule in full, by label and by column name. A long one has a row to itself."""
+    rule, anchor = chapter.wording.rule(subset.rule), chapter.anchor("subset", subset.rank)
+    label = Span(f"Subset {subset.rank}: ", True, theme.ACCENT, anchor=anchor)
+    by_name = rule_text(subset.rule, chapter.fit.schema.predictors, pretty=True)
+    if max(len(rule), len(by_name)) > LONG_RULE:
+        return [label, rule]
+    words = [label, Span(rule, bold=True)]
+    if by_name != rule:
+        words.append(Span(f"By column name: {by_name}", colour=theme.MUTED, new_line=True))
+    return [paragraph(*words, style="cell")]
+
+
+def _remarks(chapter: Chapter[Analysis], subset: Subset) -> Cell:
+    text = capitalised(subset.direction)
+    if len(chapter.fit.schema.targets) > 1:
+        text += f" for {clipped(subset.target or '', 40)}"
+    text += ", but only against its parent node. " if subset.local else ". "
+    return paragraph(text, chapter.link("subset", subset.within, "Within subset {}."), style="cell")

@@ -11,10 +11,10 @@ from arftool.report.chapter import Chapter, Story
 from arftool.report.forest import Entry, forest_table, overall_entry, subset_entry
 from arftool.report.pdf import height_of
 from arftool.report.text import Span, heading, labelled, paragraph
-from arftool.report.trees.diagram import junk_mark, level
+from arftool.report.trees.diagram import junk_mark
 from arftool.sentences import counted, listed, percent
 
-_LENGTHS = ((4, 10), (3, 10), (3, 6), (2, 5), (1, 3), (1, 1), (1, 0))
+_LENGTHS = ((4, 10), (4, 8), (3, 8), (3, 6), (2, 5), (1, 3), (1, 1), (1, 0))
 """How many subsets to put in words and how many to plot, from the fullest summary down."""
 
 
@@ -22,7 +22,7 @@ def summary(chapter: Chapter[Analysis], room: float) -> Story:
     """The fullest summary that is no taller than `room`."""
     for told, plotted in _LENGTHS:
         trial = replace(chapter, numbers=Counter())
-        if height_of(_summary(trial, told, plotted), chapter.page) <= room:
+        if height_of(_summary(trial, told, plotted), chapter.page.width) <= room:
             break
     return _summary(chapter, told, plotted)
 
@@ -30,11 +30,13 @@ def summary(chapter: Chapter[Analysis], room: float) -> Story:
 def data_paragraph(chapter: Chapter[Fit], *more: str) -> Story:
     names = [chapter.wording.predictor(i) for i in range(len(chapter.fit.schema.predictors))]
     searched = f"The search covered {counted(len(names), 'variable')}"
-    searched += f": {listed(names)}." if len(listed(names)) < 330 else ", listed under Methods."
+    searched += (
+        f": {text}." if len(text := listed(names, most=30)) < 400 else ", listed under Methods."
+    )
     yield labelled("Data.", " ".join([sentences.rows_used(chapter.fit), *more, searched]))
 
 
-def forest_entries(chapter: Chapter[Analysis], subsets: tuple[Subset, ...]) -> list[Entry]:
+def forest_entries(chapter: Chapter[Analysis], subsets: list[Subset]) -> list[Entry]:
     """For each level of the response, its subsets and then all rows."""
     analysis, wording, entries = chapter.fit, chapter.wording, []
     targets = dict.fromkeys(subset.target for subset in subsets)
@@ -51,7 +53,7 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
     analysis, wording = chapter.fit, chapter.wording
     yield heading("Summary")
     yield labelled("Question.", sentences.question(analysis))
-    overall = {tree.target: wording.value(level(analysis, tree.root)) for tree in analysis.trees}
+    overall = {tree.target: wording.value(wording.level(tree.root)) for tree in analysis.trees}
     if len(overall) == 1:
         average = f"The overall {wording.average} is {overall.popitem()[1]}."
     else:
@@ -65,7 +67,7 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
             "No group of rows differs from the rest by more than chance could explain in a search "
             "this wide. The splits in the full tree below are therefore not findings."
         )
-    for subset in analysis.subsets[:told]:
+    for subset in chapter.leading(told):
         label = replace(
             chapter.link("subset", subset.rank, "Subset {}:"), bold=True, colour=theme.ACCENT
         )
@@ -73,7 +75,7 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
             label, Span(f" {wording.rule(subset.rule, brief=True)}", True), style="lead"
         )
         yield paragraph(" ".join([sentences.finding(analysis, subset), *_checks(chapter, subset)]))
-    if shown := analysis.subsets[:plotted]:
+    if shown := chapter.leading(plotted, fill=plotted):
         caption = (
             f"Each dot is a subset's {wording.average} and each bar its 95% interval; the upright "
             f"line is the {wording.average} of all rows."
@@ -81,7 +83,7 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
         if any(subset.local for subset in shown):
             caption += " A hollow dot stands out only from the group that it was split from."
         if len(shown) < len(analysis.subsets):
-            caption += f" These are the first {len(shown)}; see Interesting subsets for the rest."
+            caption += f" {len(shown)} are shown; see Interesting subsets for the rest."
         forest = forest_table(forest_entries(chapter, shown), wording, chapter.page.width)
         forest.spaceBefore, forest.spaceAfter = 6, 0
         yield from chapter.figure(forest, caption)

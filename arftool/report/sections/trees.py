@@ -1,47 +1,57 @@
 """Simple tree and Full tree."""
 
-from collections.abc import Callable
+from functools import partial
 
 from arftool.model.analysis import Analysis
+from arftool.model.tree import Tree
 from arftool.report.chapter import Chapter, Story
 from arftool.report.text import heading, paragraph
 from arftool.report.trees.diagram import (
     JUNK_KEY,
     JUNK_MARK,
+    REFINED_KEY,
+    REFINED_MARK,
     Diagram,
     full_diagram,
     many_classes,
+    significant_nodes,
     simple_diagram,
 )
 from arftool.report.trees.drawing import draw_overview, draw_part, parts_of
+from arftool.sentences import clipped
+
+SIMPLE_SIZES = (40, 30, 22, 16, 11, 7, 4, 1)
+"""A simple tree keeps as many significant nodes as fit one page, so that it stays simple."""
 
 
 def simple_tree(chapter: Chapter[Analysis]) -> Story:
     analysis = chapter.fit
     yield heading("Simple tree")
+    if analysis.settings.significance == "none":
+        yield paragraph("No split was tested, so there is only the full tree.")
+        return
     for index, tree in enumerate(analysis.trees):
         if len(analysis.trees) > 1:
             yield heading(chapter.sought(tree), "subsection")
-        diagram = simple_diagram(chapter, tree)
-        if analysis.settings.significance == "none":
-            yield paragraph("No split was tested, so there is only the full tree.")
-        elif len(diagram.cards) == 1:
-            yield paragraph("No split is significant, so there is no simple tree to draw.")
+        if significant_nodes(chapter, tree):
+            yield from _simple_figure(chapter, tree, f"simple{index}")
         else:
-            arf = analysis.settings.method == "ARF"
-            caption = f"The significant {'intervals' if arf else 'splits, and the steps to them'}. "
-            caption += "Each box is a part of the one it hangs from"
-            edges = any(card.edge for card in diagram.cards.values())
-            caption += ", and also meets the “if” above it." if edges else "."
-            if any(
-                s.tree == index and s.rule != tree.rule(tree.node(s.node)) for s in chapter.subsets
-            ):
-                caption += (
-                    " A subset's bounds are refined afterwards, and may differ from its node's."
-                )
-            yield from _figures(
-                chapter, diagram, caption, lambda n, i=index: chapter.anchor(f"simple{i}", n)
-            )
+            yield paragraph("No split is significant, so there is no simple tree to draw.")
+
+
+def _simple_figure(chapter: Chapter[Analysis], tree: Tree, name: str) -> Story:
+    for most in SIMPLE_SIZES:
+        diagram = simple_diagram(chapter, tree, most)
+        if len(parts_of(diagram, chapter.page.figure_room)) == 1:
+            break
+    arf = chapter.fit.settings.method == "ARF"
+    caption = f"The significant {'intervals' if arf else 'splits, and the steps to them'}. "
+    caption += "Each box is a part of the one it hangs from"
+    edges = any(card.edge for card in diagram.cards.values())
+    caption += ", and also meets the “if” above it." if edges else "."
+    if more := len(set(significant_nodes(chapter, tree)) - set(diagram.cards)):
+        caption += f" The full tree has {more:,} more that did not fit here."
+    return _figures(chapter, tree, diagram, caption, name)
 
 
 def full_tree(chapter: Chapter[Analysis]) -> Story:
@@ -63,26 +73,33 @@ def full_tree(chapter: Chapter[Analysis]) -> Story:
             caption += " No split was worth making."
         elif chapter.fit.settings.significance != "none":
             caption += " Splits with no orange outline could be chance."
-        yield from _figures(chapter, diagram, caption, lambda n: chapter.anchor("part", n))
+        yield from _figures(chapter, tree, diagram, caption, "part")
 
 
 def _figures(
-    chapter: Chapter[Analysis], diagram: Diagram, caption: str, anchor: Callable[..., str]
+    chapter: Chapter[Analysis], tree: Tree, diagram: Diagram, caption: str, name: str
 ) -> Story:
-    page = chapter.page
-    parts = parts_of(diagram, (page.width, page.figure_height))
+    page, anchor = chapter.page, partial(chapter.anchor, name)
+    parts = parts_of(diagram, page.figure_room)
     if len(parts) > 1:
         yield from chapter.figure(
             draw_overview(diagram, parts, page.width, anchor),
-            f"Overview of the tree, which follows in {len(parts)} parts. Each bar is a node, as "
-            "wide as its share of the rows; an outlined bar heads a part, and links to it.",
+            f"The whole tree, which follows in {len(parts)} parts. Each bar is a node, as wide as "
+            "its share of the rows. An outlined bar links to its part.",
         )
+    numbers = {part.root: n for n, part in enumerate(parts, chapter.numbers["Figure"] + 1)}
     for part in parts:
-        text = (
-            caption if part.root == diagram.root else f"The tree continued below node {part.root}."
-        )
-        if part.layout.ladder and part.root == diagram.root:
-            text += " Read downwards: each step peels off the box on the right."
-        if any(diagram.cards[node].condition.endswith(JUNK_MARK) for node in part.layout.boxes):
+        if part.root == diagram.root:
+            text = (
+                caption
+                + " Read downwards: each box on the right is peeled off." * part.layout.ladder
+            )
+        else:
+            rule = chapter.wording.rule(tree.rule(tree.node(part.root)), brief=True)
+            text = f"The tree continued below node {part.root}: {clipped(rule, 300)}."
+        cards = [diagram.cards[node] for node in part.layout.boxes]
+        if any(card.finding.startswith(REFINED_MARK) for card in cards):
+            text += f" {REFINED_KEY}"
+        if any(card.condition.endswith(JUNK_MARK) for card in cards):
             text += f" {JUNK_KEY}"
-        yield from chapter.figure(draw_part(diagram, part, page.width, anchor), text)
+        yield from chapter.figure(draw_part(diagram, part, page.width, anchor, numbers), text)

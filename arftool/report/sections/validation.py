@@ -12,7 +12,7 @@ from arftool.report.forest import Entry, forest_table, subset_entry
 from arftool.report.strips import Estimate
 from arftool.report.tables import Cell, Column, table
 from arftool.report.text import Span, heading, paragraph
-from arftool.sentences import capitalised, counted, number, percent
+from arftool.sentences import capitalised, clipped, counted, number, percent
 
 MOST_CLASSES = 10
 
@@ -51,7 +51,7 @@ def confusion_matrix(chapter: Chapter[Fit], check: Validation, rows_name: str) -
     width = min(80.0, (chapter.page.width - 190) / max(len(spread), 1))
     columns = [
         Column(f"Actual {chapter.wording.response}", words=True),
-        *(Column(f"Predicted {levels[index]}", width=width) for index in spread),
+        *(Column(f"Predicted {clipped(levels[index], 50)}", width=width) for index in spread),
         Column("Rows"),
         Column("Correct"),
     ]

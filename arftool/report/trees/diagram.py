@@ -1,13 +1,18 @@
 """What a tree diagram shows: which nodes, hanging from which, and the words in each box."""
 
 from dataclasses import dataclass
+from math import inf, isclose
 
 from arftool.model.analysis import Analysis
 from arftool.model.condition import merged
+from arftool.model.findings import Subset
 from arftool.model.tree import Node, Tree
 from arftool.report.chapter import Chapter
-from arftool.sentences import listed, p_statement, percent
+from arftool.report.trees.layout import Shape
+from arftool.sentences import clipped, p_statement, percent
 
+REFINED_MARK = "→ "
+REFINED_KEY = "An arrow marks a subset that was refined from its node, and so has other rows."
 JUNK_MARK = "†"
 JUNK_KEY = f"{JUNK_MARK} The split does not clearly beat predictors of pure noise."
 JUNK_BAR = 0.95
@@ -44,11 +49,9 @@ class Diagram:
     test: str
     """What a heavy outline stands for."""
 
-
-def level(analysis: Analysis, node: Node) -> float:
-    """The figure that stands for a node: its mean, its rate, or on request its median."""
-    by_median = analysis.settings.statistic == "median" and not node.counts
-    return node.median if by_median else node.mean
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.root, self.children, {node: card.n for node, card in self.cards.items()})
 
 
 def node_p(analysis: Analysis, node: Node) -> float | None:
@@ -57,6 +60,11 @@ def node_p(analysis: Analysis, node: Node) -> float | None:
 
 def junk_mark(node: Node) -> str:
     return f" {JUNK_MARK}" if node.beats_junk is not None and node.beats_junk < JUNK_BAR else ""
+
+
+def was_refined(tree: Tree, subset: Subset) -> bool:
+    node = tree.node(subset.node)
+    return subset.n != node.n or not any(isclose(subset.mean, x) for x in (node.mean, node.median))
 
 
 def many_classes(analysis: Analysis) -> bool:
@@ -72,7 +80,8 @@ def class_shares(analysis: Analysis, node: Node, most: int) -> str:
     ranked = sorted(
         zip(node.counts, analysis.schema.response.levels, strict=True), key=lambda x: -x[0]
     )
-    return listed([f"{name} {percent(n / node.n, 0)}" for n, name in ranked if n], "and", most)
+    shares = [f"{clipped(name, 40)} {percent(n / node.n, 0)}" for n, name in ranked if n]
+    return ", ".join(shares[:most] + ["…"] * (len(shares) > most))
 
 
 def full_diagram(chapter: Chapter[Analysis], tree: Tree) -> Diagram:
@@ -80,14 +89,20 @@ def full_diagram(chapter: Chapter[Analysis], tree: Tree) -> Diagram:
     return _diagram(chapter, tree, nodes, simple=False)
 
 
-def simple_diagram(chapter: Chapter[Analysis], tree: Tree) -> Diagram:
-    """The significant nodes, and for all but ARF the nodes on the way to them."""
-    kept = {tree.root.number}
-    for node in reversed(tree.nodes):
-        if node.number in chapter.node_numbers and (node.significant or node.number in kept):
-            kept.add(node.number)
-            if node.parent is not None and chapter.fit.settings.method != "ARF":
-                kept.add(node.parent)
+def significant_nodes(chapter: Chapter[Analysis], tree: Tree) -> list[int]:
+    """Those that gave a subset first, and then the largest."""
+    ranks = {subset.node: subset.rank for subset in reversed(chapter.subsets) if not subset.local}
+    nodes = [node for node in tree.nodes if node.significant]
+    nodes.sort(key=lambda node: (ranks.get(node.number, inf), -node.n))
+    return [node.number for node in nodes]
+
+
+def simple_diagram(chapter: Chapter[Analysis], tree: Tree, most: int) -> Diagram:
+    """The first `most` significant nodes, and for all but ARF the nodes on the way to them."""
+    kept = {tree.root.number, *significant_nodes(chapter, tree)[:most]}
+    for node in reversed(tree.nodes) if chapter.fit.settings.method != "ARF" else ():
+        if node.number in kept and node.parent is not None:
+            kept.add(node.parent)
     return _diagram(chapter, tree, [tree.node(number) for number in sorted(kept)], simple=True)
 
 
@@ -96,14 +111,14 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
     by_class = many_classes(analysis) and not simple
     views = [each for each in analysis.trees if each.root.number == tree.root.number]
     views = [tree] if simple else views
-    ranks = {
-        subset.node: subset.rank
+    subsets = {
+        subset.node: subset
         for subset in reversed(analysis.subsets)
         if any(analysis.trees[subset.tree] is view for view in views)
     }
 
     def figure(node: Node) -> float:
-        return max(node.counts) / node.n if by_class else level(analysis, node)
+        return max(node.counts) / node.n if by_class else wording.level(node)
 
     figures = [figure(node) for node in tree.nodes]
     low, high = min(figures), max(figures)
@@ -120,8 +135,10 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
         own, *others = merged(step.condition for step in steps if step.condition) or (None,)
         tests = [view.node(node.number) for view in views]
         p_values = [node_p(analysis, test) or 0.0 for test in tests if test.significant]
-        rank = ranks.get(node.number)
-        finding = [f"Subset {rank}"] if rank else []
+        subset = subsets.get(node.number)
+        rank = subset.rank if subset else None
+        refined = subset is not None and was_refined(tree, subset)
+        finding = [f"{REFINED_MARK if refined else ''}Subset {rank}"] if subset else []
         finding += [nominal + p_statement(min(p_values))] if p_values else []
         cards[node.number] = Card(
             node.number,
@@ -131,7 +148,7 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
             (figure(node) - low) / (high - low) if high > low else 0.3,
             significant=bool(p_values),
             finding=" · ".join(finding),
-            classes=class_shares(analysis, node, 4) if by_class else "",
+            classes=class_shares(analysis, node, 3) if by_class else "",
             edge=f"if {wording.rule(tuple(others[::-1]), brief=True)}" if others else "",
             link=chapter.link("subset", rank).link or chapter.link("node", node.number).link,
         )

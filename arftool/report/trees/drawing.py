@@ -1,18 +1,18 @@
 """Tree diagrams as pictures: boxes measured, placed and then drawn."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from arftool.report import fonts, theme
 from arftool.report.keys import KEY_HEIGHT, Key
 from arftool.report.picture import Picture
 from arftool.report.trees.diagram import Card, Diagram
-from arftool.report.trees.layout import Rectangle, Size, arrange, unbounded
+from arftool.report.trees.layout import WIDE, Layout, Rectangle, Size, arrange, unbounded
 from arftool.report.trees.paging import Part, divide
 from arftool.sentences import capitalised
 
-PADDING = 2.5
+PADDING = 3.0
 OVERVIEW_HEIGHT = 170.0
 NARROWEST = 330.0
 STROKE = 1.0
@@ -26,6 +26,8 @@ class Row:
     text: str
     colour: str = theme.INK
     bold: bool = False
+    aside: str = ""
+    """A finding that shares the line, set to the right."""
 
 
 @dataclass(frozen=True)
@@ -56,16 +58,20 @@ class Box:
 def parts_of(diagram: Diagram, room: Size) -> list[Part]:
     width, height = room[0] - 2 * STROKE, room[1] - 2 * STROKE
     first = (width, height - OVERVIEW_HEIGHT - 45)
-    return divide(
-        diagram.root, diagram.children, partial(_measure, diagram), (width, height), first
-    )
+    return divide(diagram.shape, partial(_measure, diagram), (width, height), first)
 
 
-def draw_part(diagram: Diagram, part: Part, width: float, anchor: Callable[[int], str]) -> Picture:
-    """`anchor` names the part that a node heads. The first part carries the key."""
-    keyed = part.root == diagram.root
+def draw_part(
+    diagram: Diagram,
+    part: Part,
+    width: float,
+    anchor: Callable[[int], str],
+    figures: Mapping[int, int],
+) -> Picture:
+    """`anchor` names the part that a node heads, and `figures` numbers it."""
+    keyed, onward = part.root == diagram.root, {node: figures[node] for node in part.continued}
     picture = Picture(width, part.layout.size[1] + 2 * STROKE + (KEY_HEIGHT + 4 if keyed else 0))
-    for node, frame in _draw(picture, diagram, part, STROKE).items():
+    for node, frame in _draw(picture, diagram, part.layout, STROKE, onward).items():
         if link := anchor(node) if node in part.continued else diagram.cards[node].link:
             picture.links.append((frame, link))
     picture.anchors.append((Rectangle(0, 0, width, 0), anchor(part.root)))
@@ -77,8 +83,8 @@ def draw_part(diagram: Diagram, part: Part, width: float, anchor: Callable[[int]
 def draw_whole(titled: list[tuple[str, Diagram]], page: Size) -> Picture:
     """Trees in one piece each. One that fits a page is laid out as it is in the report."""
     layouts = [
-        arrange(diagram.root, diagram.children, partial(_measure, diagram), page)
-        or unbounded(diagram.root, diagram.children, partial(_measure, diagram), page[0])
+        arrange(diagram.shape, partial(_measure, diagram), page)
+        or unbounded(diagram.shape, partial(_measure, diagram), page[0])
         for _, diagram in titled
     ]
     heading = 22.0 if titled[0][0] else STROKE
@@ -89,27 +95,29 @@ def draw_whole(titled: list[tuple[str, Diagram]], page: Size) -> Picture:
         picture.write(
             0, top + 14, fonts.wrapped(title, theme.BODY, width, 1, True), theme.BODY, True
         )
-        _draw(picture, diagram, Part(diagram.root, layout, frozenset()), top + heading)
+        _draw(picture, diagram, layout, top + heading, {})
         top += height
         _key(Key(picture, top), diagram)
     return picture
 
 
 def _measure(diagram: Diagram, node: int, wrap: float, continued: bool = False) -> Size:
-    box = _box(diagram.cards[node], _type_size(diagram), wrap, continued)
+    box = _box(diagram.cards[node], _type_size(diagram), wrap, 999 if continued else None)
     return box.width, box.height
 
 
-def _draw(picture: Picture, diagram: Diagram, part: Part, down: float) -> dict[int, Rectangle]:
-    """Draw a part, centred and `down` from the top. Returns each node's frame."""
-    size, layout = _type_size(diagram), part.layout
-    shift = (picture.width - layout.size[0]) / 2
-    edges = [[(x + shift, y + down) for x, y in edge] for edge in layout.edges]
+def _draw(
+    picture: Picture, diagram: Diagram, layout: Layout, down: float, onward: Mapping[int, int]
+) -> dict[int, Rectangle]:
+    """Draw a layout, centred and `down` from the top. Returns each node's frame."""
+    size = _type_size(diagram)
+    layout = layout.moved((picture.width - layout.size[0]) / 2, down)
+    edges = list(layout.edges)
     frames, feet = [], []
     cards = [diagram.cards[node] for node in layout.boxes]
     for card, place in zip(cards, layout.boxes.values(), strict=True):
-        box = _box(card, size, layout.wrap, card.number in part.continued)
-        left, top = place.left + shift, place.top + down
+        box = _box(card, size, layout.wrap, onward.get(card.number))
+        left, top = place.left, place.top
         frame = Rectangle(left, top + box.edge_height, place.width, box.height - box.edge_height)
         frames.append(frame)
         feet.append(Rectangle(left, frame.bottom - box.foot_height, frame.width, box.foot_height))
@@ -164,16 +172,18 @@ def _type_size(diagram: Diagram) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _box(card: Card, size: float, wrap: float, continued: bool) -> Box:
+def _box(card: Card, size: float, wrap: float, continued_in: int | None) -> Box:
     room = wrap - 2 * PADDING
-    finding = [card.finding]
-    if fonts.width(card.finding, size, bold=True) > room:
+    finding, length = [card.finding], fonts.width(card.finding, size, bold=True)
+    if length > room:
         finding = card.finding.split(" · ")
+    in_line = fonts.width(fonts.printable(card.condition), size) + size + length
+    aside = finding.pop() if wrap >= WIDE and card.finding and in_line <= room else ""
     texts = [
         (card.condition, theme.INK, False),
         (card.classes, theme.MUTED, False),
         *((text, theme.ACCENT, True) for text in finding),
-        ("continued →" if continued else "", theme.BLUE, True),
+        (f"See Figure {continued_in}" if continued_in else "", theme.BLUE, True),
     ]
     rows = tuple(
         Row(line, colour, bold)
@@ -181,12 +191,14 @@ def _box(card: Card, size: float, wrap: float, continued: bool) -> Box:
         if text
         for line in fonts.wrap(text, size, room, 14, bold)
     )
+    rows = (replace(rows[0], aside=aside), *rows[1:])
     edge = tuple(fonts.wrap(card.edge, size, room, 14)) if card.edge else ()
     foot = (f"#{card.number}", f"n={card.n:,}", card.value)
     number, n, value = (fonts.width(text, size, text is card.value) for text in foot)
     stacked = number + n + value + size > room
     widths = [
         max(number + value + size / 2, n) if stacked else number + n + value + size,
+        in_line if aside else 0.0,
         *(fonts.width(row.text, size, row.bold) for row in rows),
         *(fonts.width(text, size) for text in edge),
     ]
@@ -201,7 +213,11 @@ def _write(picture: Picture, box: Box, frame: Rectangle, size: float, ink: str) 
         picture.write(middle, y, text, size, color=theme.MUTED, ha="center")
     for index, row in enumerate(box.rows):
         y = frame.top + first + index * box.line
-        picture.write(middle, y, row.text, size, row.bold, color=row.colour, ha="center")
+        if row.aside:
+            picture.write(left, y, row.text, size)
+            picture.write(right, y, row.aside, size, bold=True, color=theme.ACCENT, ha="right")
+        else:
+            picture.write(middle, y, row.text, size, row.bold, color=row.colour, ha="center")
     number, n, value = box.foot
     y = frame.bottom - box.foot_height + first
     picture.write(left, y, number, size, color=ink)

@@ -1,7 +1,8 @@
 """Where the boxes of a tree go. Pure geometry: x runs right and y runs down."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 Line = list[tuple[float, float]]
@@ -12,7 +13,11 @@ Measure = Callable[[int, float], Size]
 
 SIBLING_GAP = 5.0
 LEVEL_GAP = 13.0
-RUNG_GAP = 6.0
+RUNG_GAP = 7.0
+RUNG_LENGTH = 22.0
+RUNG_DROP = 10.0
+WIDE = 200.0
+"""From this width on, a box should use as few lines as it can."""
 FEWEST_RUNGS = 5
 
 
@@ -42,6 +47,35 @@ class Rectangle:
 
 
 @dataclass(frozen=True)
+class Shape:
+    root: int
+    children: Mapping[int, Sequence[int]]
+    rows: Mapping[int, int]
+
+    @cached_property
+    def levels(self) -> list[list[int]]:
+        levels = [[self.root]]
+        while below := [child for node in levels[-1] for child in self.children.get(node, ())]:
+            levels.append(below)
+        return levels
+
+    @cached_property
+    def descendants(self) -> dict[int, int]:
+        below: dict[int, int] = {}
+        for node in (node for level in reversed(self.levels) for node in level):
+            below[node] = sum(below[child] + 1 for child in self.children.get(node, ()))
+        return below
+
+    @cached_property
+    def spine(self) -> list[int]:
+        """The path from the root that always takes the largest branch."""
+        path = [self.root]
+        while children := self.children.get(path[-1]):
+            path.append(max(children, key=lambda node: (self.descendants[node], self.rows[node])))
+        return path
+
+
+@dataclass(frozen=True)
 class Layout:
     boxes: dict[int, Rectangle]
     edges: list[Line]
@@ -54,43 +88,45 @@ class Layout:
         boxes = self.boxes.values()
         return max(box.right for box in boxes), max(box.bottom for box in boxes)
 
+    def moved(self, right: float, down: float) -> "Layout":
+        boxes = {
+            node: replace(box, left=box.left + right, top=box.top + down)
+            for node, box in self.boxes.items()
+        }
+        edges = [[(x + right, y + down) for x, y in edge] for edge in self.edges]
+        return replace(self, boxes=boxes, edges=edges)
 
-def arrange(root: int, children: Children, measure: Measure, room: Size) -> Layout | None:
+
+def arrange(shape: Shape, measure: Measure, room: Size) -> Layout | None:
     """The most familiar layout that fits the room, or None."""
-    for layout in _candidates(root, children, measure, room[0]):
+    for layout in _candidates(shape, measure, room[0]):
         if layout.size[0] <= room[0] and layout.size[1] <= room[1]:
             return layout
     return None
 
 
-def unbounded(root: int, children: Children, measure: Measure, width: float) -> Layout:
+def unbounded(shape: Shape, measure: Measure, width: float) -> Layout:
     """A layout for when there is no page to fit: a ladder `width` wide, or else sideways."""
-    first = next(_candidates(root, children, measure, width))
-    return first if first.ladder else _tidy(_levels(root, children), children, measure, 130, True)
+    first = next(_candidates(shape, measure, width))
+    return first if first.ladder else _tidy(shape.levels, shape.children, measure, 130, True)
 
 
-def _candidates(root: int, children: Children, measure: Measure, width: float) -> Iterator[Layout]:
-    levels = _levels(root, children)
-    chain = all(sum(bool(children.get(node)) for node in level) <= 1 for level in levels)
-    across = max(map(len, levels))
-    ladder_wrap = min((width - (across - 1) * 2 * LEVEL_GAP) / across, 230)
-    if chain and len(levels) > FEWEST_RUNGS and across <= 3:
-        yield _ladder(levels, children, measure, ladder_wrap)
+def _candidates(shape: Shape, measure: Measure, width: float) -> Iterator[Layout]:
+    levels, children, spine = shape.levels, shape.children, shape.spine
+    peels = [child for node in spine for child in children.get(node, ()) if child not in spine]
+    deeper = sum(map(len, levels)) - len(spine) - len(peels)
+    if len(spine) > FEWEST_RUNGS + 1 and deeper <= len(spine) / 2:
+        yield _ladder(shape, measure, (width - RUNG_LENGTH - 2 * LEVEL_GAP) / 2)
         return
+    across = max(map(len, levels))
     for wrap in (160.0, 110.0, 84.0, 66.0):
         if across * 50 < width:
             yield _tidy(levels, children, measure, wrap, sideways=False)
-    wrap = min((width + LEVEL_GAP) / len(levels) - LEVEL_GAP, 230)
-    if wrap >= 60:
-        yield _tidy(levels, children, measure, wrap, sideways=True)
-    yield _outline(levels, children, measure, width - LEVEL_GAP * (len(levels) - 1))
-
-
-def _levels(root: int, children: Children) -> list[list[int]]:
-    levels = [[root]]
-    while below := [child for node in levels[-1] for child in children.get(node, ())]:
-        levels.append(below)
-    return levels
+    # Most columns of a sideways tree need less than their share, which leaves more for the rest.
+    share = (width + LEVEL_GAP) / len(levels) - LEVEL_GAP
+    for stretch in (1.8, 1.4, 1.15, 1.0) if share >= 60 else ():
+        yield _tidy(levels, children, measure, min(stretch * share, WIDE - 1), sideways=True)
+    yield _outline(shape, measure, max(width - LEVEL_GAP * (len(levels) - 1), WIDE))
 
 
 def _tidy(
@@ -102,7 +138,8 @@ def _tidy(
     """
     step = -1 if sideways else 1
     sizes = {node: measure(node, wrap)[::step] for level in levels for node in level}
-    offsets = _offsets(levels, children, {node: size[0] for node, size in sizes.items()})
+    air = 0 if sideways else max(wrap - 84, 0) / 12
+    offsets = _offsets(levels, children, {node: size[0] + air for node, size in sizes.items()})
     depths = [max(sizes[node][1] for node in level) for level in levels]
     starts = list(accumulate((depth + LEVEL_GAP for depth in depths), initial=0.0))
     centres = {levels[0][0]: 0.0}
@@ -147,46 +184,42 @@ def _offsets(
     return offsets
 
 
-def _ladder(levels: list[list[int]], children: Children, measure: Measure, wrap: float) -> Layout:
-    """The rows that remain run down the left, and each peel stands to the right of them."""
-    sizes = {node: measure(node, wrap) for level in levels for node in level}
-    width = max(size[0] for size in sizes.values())
+def _ladder(shape: Shape, measure: Measure, wrap: float) -> Layout:
+    """The rows that remain run down the left, and what is peeled off them stands to the right."""
+    rail = max(measure(node, wrap)[0] for node in shape.spine)
     boxes, edges, top = {}, [], 0.0
-    above: Rectangle | None = None
-    for level in levels:
-        rung = sorted(level, key=lambda node: not children.get(node))
-        for column, node in enumerate(rung):
-            boxes[node] = Rectangle(column * (width + 2 * LEVEL_GAP), top, width, sizes[node][1])
-            if above:
-                middle, end, bend = above.centre[0], boxes[node].centre[0], top - RUNG_GAP / 2 - 1
-                edges.append([(middle, above.bottom), (middle, bend), (end, bend), (end, top)])
-        above = boxes[rung[0]]
-        top += max(sizes[node][1] for node in level) + RUNG_GAP + 1
-    return Layout(boxes, edges, wrap, ladder=len(boxes) > len(levels))
+    for node in shape.spine:
+        step = boxes[node] = Rectangle(0, top, rail, measure(node, wrap)[1])
+        for peel in (each for each in shape.children.get(node, ()) if each not in shape.spine):
+            side = _outline(replace(shape, root=peel), measure, wrap).moved(rail + RUNG_LENGTH, top)
+            boxes |= side.boxes
+            start, bend = step.top + RUNG_DROP, rail + RUNG_LENGTH / 2
+            end = top + RUNG_DROP
+            edges += [[(rail, start), (bend, start), (bend, end), (boxes[peel].left, end)]]
+            edges += side.edges
+            top = side.size[1] + SIBLING_GAP
+        top = max(top - SIBLING_GAP, step.bottom) + RUNG_GAP
+    for above, below in pairwise(shape.spine):
+        edges.append([(rail / 2, boxes[above].bottom), (rail / 2, boxes[below].top)])
+    peels = [node for node, box in boxes.items() if box.left]
+    right = max(box.right for box in boxes.values())
+    boxes |= {node: replace(boxes[node], width=right - boxes[node].left) for node in peels}
+    return Layout(boxes, edges, wrap, ladder=bool(peels))
 
 
-def _outline(levels: list[list[int]], children: Children, measure: Measure, wrap: float) -> Layout:
+def _outline(shape: Shape, measure: Measure, wrap: float) -> Layout:
     """One node to a row, indented under its parent: the layout of last resort."""
-    wrap = max(wrap, 200)
-    order, waiting = [], [(levels[0][0], 0)]
+    boxes, top, waiting = {}, 0.0, [(shape.root, 0.0)]
     while waiting:
-        order.append(waiting.pop())
-        node, depth = order[-1]
-        waiting += [(child, depth + 1) for child in reversed(children.get(node, ()))]
-    sizes = [measure(node, wrap) for node, _ in order]
-    tops = accumulate((height + SIBLING_GAP for _, height in sizes), initial=0.0)
-    boxes = {
-        node: Rectangle(depth * LEVEL_GAP, top, *size)
-        for (node, depth), size, (top, _) in zip(order, sizes, pairwise(tops), strict=True)
-    }
-    edges = [
-        [
-            (stem, box.bottom),
-            (stem, boxes[child].centre[1]),
-            (boxes[child].left, boxes[child].centre[1]),
-        ]
-        for node, box in boxes.items()
-        for stem in [box.left + LEVEL_GAP / 2]
-        for child in children.get(node, ())
-    ]
+        node, left = waiting.pop()
+        boxes[node] = Rectangle(left, top, *measure(node, wrap))
+        top = boxes[node].bottom + SIBLING_GAP
+        waiting += [(child, left + LEVEL_GAP) for child in reversed(shape.children.get(node, ()))]
+    edges = []
+    for node, box in boxes.items():
+        stem = box.left + LEVEL_GAP / 2
+        for child in (boxes[child] for child in shape.children.get(node, ())):
+            edges.append(
+                [(stem, box.bottom), (stem, child.centre[1]), (child.left, child.centre[1])]
+            )
     return Layout(boxes, edges, wrap)

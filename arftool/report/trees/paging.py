@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from arftool.report.trees.layout import Children, Layout, Size, arrange
+from arftool.report.trees.layout import Layout, Shape, Size, arrange
 
 MOST_BOXES = 90
 """No page holds more, which spares laying out a large subtree to find that it does not fit."""
@@ -19,8 +19,7 @@ class Part:
 
 
 def divide(
-    root: int,
-    children: Children,
+    shape: Shape,
     measure: Callable[[int, float, bool], Size],
     room: Size,
     first_room: Size,
@@ -29,7 +28,7 @@ def divide(
 
     `measure` is also told whether the node is continued, which takes a line to say.
     """
-    below = _descendants(root, children)
+    root, children, below = shape.root, shape.children, shape.descendants
 
     def attempt(top: int, opened: set[int], space: Size) -> Part | None:
         shown = {node: children[node] for node in opened}
@@ -38,7 +37,9 @@ def divide(
             return None
         continued = frozenset(node for node in nodes if below[node] and node not in opened)
         layout = arrange(
-            top, shown, lambda node, wrap: measure(node, wrap, node in continued), space
+            Shape(top, shown, shape.rows),
+            lambda node, wrap: measure(node, wrap, node in continued),
+            space,
         )
         return Part(top, layout, continued) if layout else None
 
@@ -70,13 +71,3 @@ def divide(
         parts.append(whole(top) or fill(top, first_room if top == root else room))
         waiting += sorted(parts[-1].continued, reverse=True)
     return parts
-
-
-def _descendants(root: int, children: Children) -> dict[int, int]:
-    order = [root]
-    for node in order:
-        order += children.get(node, ())
-    below: dict[int, int] = {}
-    for node in reversed(order):
-        below[node] = sum(below[child] + 1 for child in children.get(node, ()))
-    return below
