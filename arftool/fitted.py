@@ -193,4 +193,4 @@ class EnsembleModel(Model[Ensemble]):
 def _frame(table: tables.Table) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame(table)
+    return pd.DataFrame(table, dtype=None if any(table.values()) else object)

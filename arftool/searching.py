@@ -39,6 +39,21 @@ class Search:
         kept = surviving(self.grown, self.worth, cp)
         return replace(self, kept=kept, leads=self.leads.only(kept[self.leads.node]))
 
+    def contenders(self, node: int) -> tuple[int, ...]:
+        """The variables that won or came close at this node and at those above it."""
+        variables: list[int] = []
+        while node >= 0:
+            variables += self._choices_at.get(node, [])
+            node = int(self.grown.nodes.parent[node])
+        return tuple(dict.fromkeys(variables))
+
+    @cached_property
+    def _choices_at(self) -> dict[int, list[int]]:
+        choices, by_node = self.grown.choices, {}  # type: ignore[var-annotated]
+        for node, variable in zip(choices.node.tolist(), choices.variable.tolist(), strict=True):
+            by_node.setdefault(node, []).append(variable)
+        return by_node
+
     def means(self, target: int) -> Floats:
         """Each node's mean, or its rate of the question's target number `target`."""
         nodes, classes = self.grown.nodes, self.question.testing.classes

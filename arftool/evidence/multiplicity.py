@@ -20,6 +20,7 @@ class Candidates:
     """Splits that put `inside` of a node's `size` rows on one side.
 
     A split covers `span` of the variable's `distinct` values, which hold `step` rows each.
+    `shortest` is the span that the least allowed size takes.
     `interior` marks an interval with both bounds, and `gapped` a variable with missing values.
     """
 
@@ -28,6 +29,7 @@ class Candidates:
     span: Ints
     distinct: Ints
     step: Floats
+    shortest: Ints
     factor: Bools
     interior: Bools
     gapped: Bools
@@ -39,15 +41,17 @@ def log_tries(candidates: Candidates, z: Floats | float, intervals: bool) -> Flo
     span = np.clip(candidates.span, 1, np.maximum(distinct - 1, 1))
     smaller = np.maximum(np.minimum(span, distinct - span), 1)
     mirrored = np.log(np.where(2 * smaller < distinct, 2, 1))
-    by_side = mirrored - _log_share(smaller, distinct // 2)
+    shortest = np.where(candidates.factor | intervals, 1, candidates.shortest)
+    by_side = mirrored - _log_share(smaller, shortest, distinct // 2)
     drift = np.maximum(z, 2) * np.sqrt(candidates.step * size / (inside * (size - inside)))
     peak = _log_peak_chance(drift)
 
     tries = np.log(2) + by_side + peak
-    if intervals:  # half of alpha goes to cuts, and half to interior intervals
+    if intervals:  # a third of alpha goes to cuts, and the rest to the far more interior intervals
         places = np.log(np.maximum(distinct - 1 - span, 1))
-        interior = places - _log_share(span, distinct - 2) + 2 * peak
-        tries = np.where(candidates.interior, interior, tries) + np.log(2) * (distinct > 2)
+        interior = places - _log_share(span, candidates.shortest, distinct - 2) + 2 * peak
+        cut = tries + np.log(3) * (distinct > 2)
+        tries = np.where(candidates.interior, interior + np.log(1.5), cut)
     tries = np.maximum(tries, np.log(2)) + np.log(3) * (candidates.gapped & (distinct > 1))
     if candidates.factor.any():
         levels, chosen = distinct * candidates.factor, smaller * candidates.factor
@@ -55,9 +59,10 @@ def log_tries(candidates: Candidates, z: Floats | float, intervals: bool) -> Flo
     return tries
 
 
-def _log_share(span: Ints, longest: Ints) -> Floats:
-    """Shares in proportion to 1/span, roughly, that add up to 1 from 1 to `longest`."""
-    return np.log(np.log1p(1 / span) / np.log1p(np.maximum(longest, 1)))
+def _log_share(span: Ints, shortest: Ints, longest: Ints) -> Floats:
+    """Shares in proportion to 1/span, roughly, that add up to 1 from `shortest` to `longest`."""
+    whole = np.log((np.maximum(longest, shortest) + 1) / shortest)
+    return np.log(np.log1p(1 / np.maximum(span, shortest)) / whole)
 
 
 def _log_peak_chance(drift: Floats) -> Floats:

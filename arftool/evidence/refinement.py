@@ -8,14 +8,14 @@ of a variable is the run of sorted rows with the largest sum.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints
+from arftool.arrays import Bools, Floats, Ints, run_starts
 from arftool.growth import bounds
 from arftool.growth.conditions import as_levels
-from arftool.model.condition import Condition, Rule
+from arftool.model.condition import Condition, Rule, merged
 from arftool.model.schema import Variable
 from arftool.search.groups import log_groupings
 from arftool.search.predictors import sort_values
@@ -23,6 +23,8 @@ from arftool.search.predictors import sort_values
 ROUNDS = 5
 BOUND_COST = 3.0
 """The log likelihood that a bound must add. A needless one adds more with chance exp(-3)."""
+ENTRY_COST = 10.0
+"""What a variable that the rule did not have must add, tested on its own."""
 DILUTION_Z = 3.5
 """A subset does not take in rows whose mean is below its own by this many standard errors."""
 
@@ -64,36 +66,96 @@ class Field:
         return order[:observed].compress(wanted[:observed]), order[observed:][wanted[observed:]]
 
 
-def refined(rule: Rule, own_variable: int, field: Field) -> tuple[Rule, Bools]:
-    """The rule after refitting, and its rows. `own_variable` is that of the significant split."""
-    conditions = {condition.variable: condition for condition in rule}
-    met = {index: each.holds(field.columns[index]) for index, each in conditions.items()}
-    everyone = np.ones(len(field.score), bool)
-    inside = _both(everyone, list(met.values()))
-    settled: set[int] = set()
-    for variable in list(conditions) * ROUNDS:
-        if variable in settled or variable not in conditions:
-            continue
-        settled.add(variable)
-        pool = _both(everyone, [rows for index, rows in met.items() if index != variable])
-        # A variable that no test vouched for must also pay for being one of many.
-        cost = -BOUND_COST / 2 if variable == own_variable else math.log(len(field.columns))
+def refined(
+    rule: Rule, own_variable: int, others: Sequence[int], field: Field
+) -> tuple[Rule, Bools]:
+    """The rule after refitting, and its rows.
+
+    `own_variable` is that of the significant split, and `others` may be added if they earn it.
+    """
+    # A variable that no test vouched for pays for being one of many.
+    one_of_many = math.log(len(field.columns))
+    costs = dict.fromkeys((condition.variable for condition in rule), one_of_many)
+    costs[own_variable] = -BOUND_COST / 2
+    fitting = _Fitting(rule, field)
+    # Newcomers are judged once all have settled: two may be worth far more than either alone.
+    fitting.settle(costs | {variable: 0.0 for variable in others if variable not in costs})
+    newcomers = [variable for variable in fitting.conditions if variable not in costs]
+    least_z = math.sqrt(2 * (one_of_many + ENTRY_COST))
+    earned = [variable for variable in newcomers if fitting.keep_if_telling(variable, least_z)]
+    if earned != newcomers:
+        fitting.settle(costs | dict.fromkeys(earned, one_of_many))
+    return tuple(fitting.conditions.values()), fitting.inside
+
+
+class _Fitting:
+    def __init__(self, rule: Rule, field: Field) -> None:
+        self.field, self.everyone = field, np.ones(len(field.score), bool)
+        self.conditions = {condition.variable: condition for condition in rule}
+        self.met = {each.variable: each.holds(field.columns[each.variable]) for each in rule}
+        self.inside = self._pool(None)
+        self.evidence = _Evidence.of(field, self.inside)
+
+    def settle(self, costs: dict[int, float]) -> None:
+        """Refit these variables in turn, each at its cost, until the rows stop changing."""
+        settled: set[int] = set()
+        for variable in list(costs) * ROUNDS:
+            if variable not in settled:
+                settled = (set() if self._refit(variable, costs[variable]) else settled) | {
+                    variable
+                }
+
+    def keep_if_telling(self, variable: int, least_z: float) -> bool:
+        """Drop a condition unless the rows it keeps are clearly above those it turns away."""
+        pool = self._pool(variable)
+        if self.field.contrast(self.inside, pool & ~self.inside) > least_z or pool.all():
+            return True
+        del self.conditions[variable], self.met[variable]
+        self.inside, self.evidence = pool, _Evidence.of(self.field, pool)
+        return False
+
+    def _refit(self, variable: int, cost: float) -> bool:
+        field, pool, inside = self.field, self._pool(variable), self.inside
         refit = _refit_levels if field.variables[variable].kind == "factor" else _refit_range
-        condition = refit(field, variable, pool, _Evidence.of(field, inside), cost)
-        meets = condition.holds(field.columns[variable]) if condition else everyone
+        condition = refit(field, variable, pool, inside, self.evidence, cost)
+        if not condition and variable not in self.conditions:
+            return False
+        meets = condition.holds(field.columns[variable]) if condition else self.everyone
         now = pool & meets
         if not field.min_size <= np.count_nonzero(now) < len(now):
-            continue
-        if (now != inside).any():
+            return False
+        changed = bool((now != inside).any())
+        if changed:
             if field.contrast(now & inside, now & ~inside) > DILUTION_Z:
-                continue
-            settled.clear()
-        inside = now
+                return False
+            self.inside, self.evidence = now, _Evidence.of(field, now)
         if condition:
-            conditions[variable], met[variable] = condition, meets
+            self.conditions[variable], self.met[variable] = condition, meets
         else:
-            del conditions[variable], met[variable]
-    return tuple(conditions.values()), inside
+            del self.conditions[variable], self.met[variable]
+        return changed
+
+    def _pool(self, without: int | None) -> Bools:
+        """The rows that meet every condition but one."""
+        masks = [rows for variable, rows in self.met.items() if variable != without]
+        return reduce(np.logical_and, masks) if masks else self.everyone
+
+
+def halves(rule: Rule, inside: Bools, field: Field) -> tuple[Rule, Rule] | None:
+    """The two parts of a subset that spans a stretch of ordinary rows, if it does."""
+    evidence, count = _Evidence.of(field, inside), np.count_nonzero(inside)
+    for own in (condition for condition in rule if condition.levels is None):
+        rows, _ = field.sorted_rows(own.variable, inside)
+        values, sums = _by_value(field, own.variable, rows, evidence)
+        end = int((np.maximum.accumulate(sums) - sums).argmax())
+        start = int(sums[: end + 1].argmax())
+        parts = (sums[start], sums[start] - sums[end], sums[-1] - sums[end])
+        if min(parts) > math.log(count * len(rule)) + BOUND_COST:
+            high = _high(field, own.variable, values, start)
+            below = Condition(own.variable, high=high, high_strict=not field.closed_bounds)
+            above = Condition(own.variable, _low(field, own.variable, values, end), missing=True)
+            return merged([*rule, below]), merged([*rule, above])
+    return None
 
 
 @dataclass(frozen=True)
@@ -122,20 +184,22 @@ class _Evidence:
 
 
 def _refit_range(
-    field: Field, variable: int, pool: Bools, evidence: _Evidence, cost: float
+    field: Field, variable: int, pool: Bools, inside: Bools, evidence: _Evidence, cost: float
 ) -> Condition | None:
     rows, missing_rows = field.sorted_rows(variable, pool)
-    if not len(rows):
-        return Condition(variable, levels=(), missing=True)
-    values = field.columns[variable].take(rows)
-    edges = np.concatenate([[0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(rows)]])
-    sums = np.concatenate([[0], evidence(field.score.take(rows)).cumsum()]).take(edges)
+    held = rows.compress(inside.take(rows))
+    if not len(held):
+        return Condition(variable, levels=(), missing=True) if len(rows) else None
+    values, sums = _by_value(field, variable, rows, evidence)
     missing = float(evidence(field.score[missing_rows]).sum()) if len(missing_rows) else 0.0
 
-    last = len(sums) - 1
-    end = int((sums[1:] - np.minimum.accumulate(sums[:-1])).argmax()) + 1
-    spans = [(0, last), (int(sums[:-1].argmin()), last), (0, int(sums[1:].argmax()) + 1)]
-    spans += [(int(sums[:end].argmin()), end), (last, last)]
+    # The range must overlap the one it replaces, or it could jump to some other subset's rows.
+    first_held, last_held = values.searchsorted(field.columns[variable][held[[0, -1]]]).tolist()
+    last, starts, ends = len(values), sums[:-1].copy(), sums[1:].copy()
+    starts[last_held + 1 :], ends[:first_held] = np.inf, -np.inf
+    end = int((ends - np.minimum.accumulate(starts)).argmax()) + 1
+    spans = [(0, last), (int(starts.argmin()), last), (0, int(ends.argmax()) + 1)]
+    spans += [(int(starts[:end].argmin()), end), (last, last)]
 
     def worth(span: tuple[int, int]) -> float:
         count = max((span[0] > 0) + (span[1] < last), 1)
@@ -146,21 +210,39 @@ def _refit_range(
         return None
     if start == end:
         return Condition(variable, levels=(), missing=True)
-    low = high = None
-    whole = field.variables[variable].kind in ("date", "datetime")
-    if start > 0:
-        start = 1 + _likelihood_median(-sums[1:end])
-        below, above = values[edges[start] - 1 : edges[start] + 1].tolist()
-        closed = bounds.lower_bound(below, above)
-        low = closed if field.closed_bounds else bounds.cut_between(below, above, whole)
-    if end < last:
-        end = start + 1 + _likelihood_median(sums[start + 1 : last])
-        below, above = values[edges[end] - 1 : edges[end] + 1].tolist()
-        closed = bounds.upper_bound(below, above)
-        high = closed if field.closed_bounds else bounds.cut_between(below, above, whole)
+    start = start and 1 + _likelihood_median(-starts[1:end])
+    end = last if end == last else start + 1 + _likelihood_median(ends[start:-1])
+    low = _low(field, variable, values, start) if start else None
+    high = _high(field, variable, values, end) if end < last else None
     strict = high is not None and not field.closed_bounds
     condition = Condition(variable, low, high, False, strict, None, missing > 0)
     return as_levels(condition, field.variables[variable])
+
+
+def _by_value(
+    field: Field, variable: int, rows: Ints, evidence: _Evidence
+) -> tuple[Floats, Floats]:
+    """The distinct values of sorted rows, and the evidence summed before each and after all."""
+    values = field.columns[variable].take(rows)
+    firsts = np.flatnonzero(run_starts(values))
+    sums = np.zeros(len(rows) + 1)
+    evidence(field.score.take(rows)).cumsum(out=sums[1:])
+    if len(firsts) == len(rows):
+        return values, sums
+    return values.take(firsts), sums.take(np.append(firsts, len(rows)))
+
+
+def _low(field: Field, variable: int, values: Floats, first: int) -> float:
+    below, above = values[first - 1 : first + 1].tolist()
+    if field.closed_bounds:
+        return bounds.lower_bound(below, above)
+    return bounds.cut_between(below, above, field.variables[variable].kind in ("date", "datetime"))
+
+
+def _high(field: Field, variable: int, values: Floats, end: int) -> float:
+    if field.closed_bounds:
+        return bounds.upper_bound(*values[end - 1 : end + 1].tolist())
+    return _low(field, variable, values, end)
 
 
 def _likelihood_median(log_likelihoods: Floats) -> int:
@@ -172,7 +254,7 @@ def _likelihood_median(log_likelihoods: Floats) -> int:
 
 
 def _refit_levels(
-    field: Field, variable: int, pool: Bools, evidence: _Evidence, cost: float
+    field: Field, variable: int, pool: Bools, inside: Bools, evidence: _Evidence, cost: float
 ) -> Condition | None:
     missing = len(field.variables[variable].levels)
     codes = np.fmin(field.columns[variable].compress(pool), missing).astype(np.int64)
@@ -189,10 +271,3 @@ def _refit_levels(
     chosen = sorted(present[order[: worth.argmax() + 1]].tolist())
     levels = tuple(code for code in chosen if code != missing)
     return Condition(variable, levels=levels, missing=missing in chosen)
-
-
-def _both(everyone: Bools, masks: list[Bools]) -> Bools:
-    rows = masks[0] if masks else everyone
-    for mask in masks[1:]:
-        rows = rows & mask
-    return rows

@@ -1,12 +1,12 @@
 """From significant splits to a short list of distinct subsets, for one target and direction."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from arftool.arrays import Bools, Ints
-from arftool.evidence.refinement import DILUTION_Z, Field, refined
+from arftool.evidence.refinement import DILUTION_Z, Field, halves, refined
 from arftool.model.condition import Rule, selected
 
 MOST_REFINED = 30
@@ -23,6 +23,8 @@ class Seed:
     lead: int
     rule: Rule
     variable: int
+    others: tuple[int, ...]
+    """Variables that competed on the way to the node, or for its own split."""
     z: float
 
 
@@ -43,10 +45,26 @@ def findings(seeds: list[Seed], field: Field, refine: bool) -> list[Finding]:
     for seed in seeds:
         finding = _measured(seed, seed.rule, selected(seed.rule, field.columns), field)
         if refine and not finding.local:
-            finding = _measured(seed, *refined(seed.rule, seed.variable, field), field)
-        found.append(finding)
+            found += _refined(seed, field)
+        else:
+            found.append(finding)
     found.sort(key=lambda finding: -round(finding.distance, 6))
     return _distinct(found, field) if refine and len(found) > 1 else found
+
+
+def _refined(seed: Seed, field: Field) -> list[Finding]:
+    rule, inside = refined(seed.rule, seed.variable, seed.others, field)
+    parts = halves(rule, inside, field) or ()
+    masks = [selected(part, field.columns) for part in parts]
+    if not parts or min(map(np.count_nonzero, masks)) < field.min_size:
+        return [_measured(seed, rule, inside, field)]
+    # Each half is refitted with the other made to look ordinary, so that they stay apart.
+    ordinary = field.score[~inside].mean()
+    views = [replace(field, score=np.where(mask, ordinary, field.score)) for mask in masks[::-1]]
+    return [
+        _measured(seed, *refined(part, seed.variable, seed.others, view), field)
+        for part, view in zip(parts, views, strict=True)
+    ]
 
 
 def _measured(seed: Seed, rule: Rule, inside: Bools, field: Field) -> Finding:
@@ -73,9 +91,9 @@ def _distinct(ranked: list[Finding], field: Field) -> list[Finding]:
         mostly_its_own = np.count_nonzero(rest) >= ALIKE * len(finding.rows)
         best = finding is ranked[0] and field.contrast(rest, background) > STANDS_OUT_Z / 2
         if mostly_its_own or best or field.contrast(rest, background) > DILUTION_Z:
-            needed.add(finding.seed.lead)
+            needed.add(id(finding))
             explained |= inside
-    return [finding for finding, _ in kept if finding.seed.lead in needed]
+    return [finding for finding, _ in kept if id(finding) in needed]
 
 
 def _repeats(finding: Finding, inside: Bools, better: Finding, outer: Bools, field: Field) -> bool:

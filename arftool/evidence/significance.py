@@ -198,6 +198,7 @@ def _candidates(offer: Offer, size: Ints, inside: Ints) -> Candidates:
         span=span,
         distinct=distinct,
         step=np.where(alone, size, step),
+        shortest=np.maximum(offer.min_size * distinct // size * (observed == size), 1),
         factor=picks.factor[winners],
         interior=(picks.begin[winners] > 0) & (picks.end[winners] < observed),
         gapped=observed < size,

@@ -74,7 +74,8 @@ def _score(outcome: Floats, sign: int, binary: bool, statistic: str) -> Floats:
 def _seed(search: Search, lead: int) -> Seed:
     node = int(search.leads.node[lead])
     variable = search.conditions.of_node(node).variable
-    return Seed(lead, search.conditions.rule(node), variable, abs(float(search.leads.z[lead])))
+    rule, z = search.conditions.rule(node), abs(float(search.leads.z[lead]))
+    return Seed(lead, rule, variable, search.contenders(node), z)
 
 
 def _subset(

@@ -51,6 +51,7 @@ class Offer:
 
     depth: int
     forced: bool
+    min_size: int
     ids: Ints
     parents: Ints
     frontier: Frontier
@@ -134,8 +135,8 @@ class _Growth:
             children = children_of(picks, level, ordering)
             if self.examine:
                 inside = children.inside(len(frontier.rows))
-                ids = (self.ids, self.parents)
-                offer = Offer(depth, forced is not None, *ids, scored, found, picks, inside)
+                setting = (depth, forced is not None, rules.min_size, self.ids, self.parents)
+                offer = Offer(*setting, scored, found, picks, inside)
                 made[picks.node[: picks.winners]] = self.examine(offer)
         self._rest(frontier, ~made)
         if not made.any():

@@ -1,0 +1,1 @@
+"""The simulation study: false findings, recovery and coverage, beside four peers."""
