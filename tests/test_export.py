@@ -108,6 +108,14 @@ def test_r(tmp_path):
     assert [list(map(int, line.split())) for line in output.splitlines()] == EXPECTED
 
 
+@pytest.mark.parametrize("recode", [{"": "no"}, {"": "no", "lost": ""}])
+def test_a_response_whose_blank_is_recoded(recode):
+    options = gather({"predictors": "row", "recode": {"y": recode}})
+    dataset = prepare(FRAME, options)
+    text = rule_filter((), dataset.schema, options, "pandas")
+    assert FRAME["row"][eval(text, {"df": FRAME, "pd": pd})].tolist() == dataset.columns[0].tolist()
+
+
 def test_sas():
     rule = (
         Condition(1, high=7.0),

@@ -23,7 +23,7 @@ def rule_filter(rule: Rule, schema: Schema, settings: Settings, language: str) -
         )
     tests: list[Joined | str] = [_among(each, each.levels, syntax) for each in schema.where]
     tests += [_test(condition, schema.predictors[condition.variable], syntax) for condition in rule]
-    return syntax.write(Joined(True, [*tests, _has_value(schema.response, syntax)]))
+    return syntax.write(Joined(True, [*tests, *_has_value(schema.response, syntax)]))
 
 
 def _test(condition: Condition, variable: Variable, syntax: Language) -> Joined:
@@ -94,15 +94,15 @@ def _bounds(condition: Condition, stored: Stored) -> list[tuple[str, float]]:
     ]
 
 
-def _has_value(response: Variable, syntax: Language) -> Joined:
+def _has_value(response: Variable, syntax: Language) -> list[Joined | str]:
     became = dict(response.originals)
     column = syntax.column(response.name, response.stored)
     absent = [old for old, new in became.items() if old and not new]
     if not became.get(""):
         absent += [""] * (response.stored == "text")
         tests = [syntax.none_of(column, syntax.literals(absent, response.stored))] if absent else []
-        return Joined(True, [syntax.present(column), *tests])
-    known = syntax.present(column)
-    if absent:
-        known = syntax.none_of(column, syntax.literals(absent, response.stored))
-    return Joined(False, [syntax.missing(column), known])
+        return [syntax.present(column), *tests]
+    if not absent:
+        return []
+    known = syntax.none_of(column, syntax.literals(absent, response.stored))
+    return [Joined(False, [syntax.missing(column), known])]

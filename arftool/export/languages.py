@@ -21,7 +21,7 @@ class Language(ABC):
     """The syntax of tests on a column. Only `missing` and `none_of` may hold of a missing value."""
 
     words = (" and ", " or ")
-    false = "0 = 1"
+    truths = ("0 = 1", "1 = 1")
 
     @abstractmethod
     def column(self, name: str, stored: Stored) -> str: ...
@@ -61,7 +61,7 @@ class Language(ABC):
         if isinstance(test, str):
             return test
         if len(test.tests) < 2:
-            return self.write(test.tests[0], within) if test.tests else self.false
+            return self.write(test.tests[0], within) if test.tests else self.truths[test.every]
         parts = dict.fromkeys(self.write(each, test.every) for each in test.tests)
         text = self.words[not test.every].join(parts)
         return text if within in (None, test.every) else f"({text})"
@@ -132,7 +132,7 @@ class R(Language):
     """A logical vector, never NA, for `subset(data, …)`."""
 
     words = (" & ", " | ")
-    false = "FALSE"
+    truths = ("FALSE", "TRUE")
     _RESERVED = "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA"
 
     def column(self, name: str, stored: Stored) -> str:
@@ -176,7 +176,7 @@ class Pandas(Language):
     """A boolean Series on the frame `df`."""
 
     words = (" & ", " | ")
-    false = "pd.Series(False, df.index)"
+    truths = ("pd.Series(False, df.index)", "pd.Series(True, df.index)")
 
     def column(self, name: str, stored: Stored) -> str:
         column = f"df[{name!r}]"

@@ -131,9 +131,7 @@ def _predictors(
             continue
         screening.check_levels(variable)
         kept.append((variable, values))
-        notes += remarks
-        if screening.resembles_serial_dates(variable, values):
-            notes.append(f"{name} is read as numbers, but may be dates that lost their format.")
+        notes += remarks + screening.serial_date_notes(variable, values)
     sentences = [_LEFT_OUT[fault].format(_listed(names)) for fault, names in left_out.items()]
     if not kept:
         raise ArfError(f"No predictor is left to split on. {' '.join(sentences)}")

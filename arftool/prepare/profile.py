@@ -12,7 +12,7 @@ from arftool.model.schema import Variable
 from arftool.prepare.dataset import load_columns
 from arftool.prepare.encoding import encode
 from arftool.prepare.rules import NO_RULES, Rules, rules_by_column
-from arftool.prepare.screening import fault_of, is_plainly_names
+from arftool.prepare.screening import fault_of, is_plainly_names, serial_date_notes
 from arftool.prepare.where import kept_rows
 from arftool.readers.choice import Names
 from arftool.readers.formats import DataSource, open_source
@@ -74,6 +74,7 @@ def _described(column: Column, rules: Rules, notation: Notation, notes: list[str
         variable, values = encode(column, rules, notation, notes)
     except ArfError as error:
         return replace(_untyped(column), problem=str(error))
+    notes += serial_date_notes(variable, values)
     seen, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     fault = fault_of(variable, values, named=False, declared=rules.categorical)
     missing = len(values) - int(counts.sum())

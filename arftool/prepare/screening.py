@@ -46,12 +46,14 @@ def is_plainly_names(column: Column) -> bool:
     return 2 * sum(not CODE.fullmatch(text) for text in measures) < len(sample)
 
 
-def resembles_serial_dates(variable: Variable, values: Floats) -> bool:
-    """Whether numbers are all days from 2000 to 2039, as a spreadsheet counts them."""
-    if variable.kind != "numeric" or not SERIAL_DAYS[0] <= values[0] < SERIAL_DAYS[1]:
-        return False
-    outside = (values < SERIAL_DAYS[0]) | (values >= SERIAL_DAYS[1]) | (values % 1 > 0)
-    return not outside.any() and bool((values % 10 > 0).any())
+def serial_date_notes(variable: Variable, values: Floats) -> list[str]:
+    """A warning if numbers are all days from 2000 to 2039, as a spreadsheet counts them."""
+    if variable.kind != "numeric" or values[0] < SERIAL_DAYS[0] or values[0] >= SERIAL_DAYS[1]:
+        return []
+    outside = (values < SERIAL_DAYS[0]) | (values >= SERIAL_DAYS[1])
+    if outside.any() or (values % 1 > 0).any() or not (values % 10 > 0).any():
+        return []
+    return [f"{variable.name} is read as numbers, but may be dates that lost their format."]
 
 
 def fault_of(variable: Variable, values: Floats, named: bool, declared: bool) -> str | None:

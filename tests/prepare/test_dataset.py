@@ -200,6 +200,14 @@ def test_values_that_options_settle(prepared, values, options, expected):
     assert shown(prepared(column_of(values, ";"), **options), "x")[:2] == expected
 
 
+@pytest.mark.parametrize(
+    ("values", "note"),
+    [([45306, 45391, 45572], "may be dates"), (["8", "07", "12"] * 2, "the zero in '07'")],
+)
+def test_likely_accidents_are_pointed_out(prepared, values, note):
+    assert note in " ".join(prepared(column_of(values)).source.notes)
+
+
 def test_strays_matter_only_in_the_rows_and_columns_in_use(prepared):
     text = "test,x,y\n" + "".join(f"A,{value},{value}1\n" for value in MEASURES) + "B,high,1\n"
     assert shown(prepared(text, where={"test": "A"}), "x")[:2] == [0.5, 1.5]
