@@ -102,7 +102,8 @@ class Wording:
         return clipped(variable.label or variable.name)
 
     def predictor(self, index: int) -> str:
-        return self.name(self.schema.predictors[index])
+        variable = self.schema.predictors[index]
+        return self.response if variable is self.schema.response else self.name(variable)
 
     def outcome(self, target: str | None) -> str:
         """What is measured: "Price", or "Diabetes = Yes"."""
@@ -141,7 +142,7 @@ class Wording:
 
     @cached_property
     def _shared_labels(self) -> set[str]:
-        labels = [each.label for each in (self.schema.response, *self.schema.predictors)]
+        labels = [each.label for each in {self.schema.response, *self.schema.predictors}]
         return {label for label in labels if label and labels.count(label) > 1}
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from arftool.cli.options import setting_options
+from arftool.cli.options import config_option, setting_options
 from arftool.cli.report import split_names
 from arftool.errors import UsageError
 from arftool.files import check_outputs, write_atomically
@@ -39,7 +39,7 @@ Examples:
 )
 @click.option("--pairs", is_flag=True, help="Plot every pair of predictors.")
 @click.option("--out", metavar="FILE", required=True, help="A .pdf, .svg or .png file to write.")
-@click.option("--config", metavar="FILE", help="A YAML config, as for arf grow.")
+@config_option
 @setting_options(_KEYS)
 def command(
     data: str,
@@ -58,8 +58,8 @@ def command(
         )
     if not pairs and not x:
         raise UsageError("Name the variable to plot with --x, or ask for --pairs.")
-    check_outputs([out], [data, config])
     settings = gather(options, config)
+    check_outputs([out], [data, config, settings.catalog])
 
     from arftool.prepare.dataset import prepare
     from arftool.report import figures

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import click
 
 from arftool import parsing
+from arftool.cli.options import DEFAULT_MODEL
 from arftool.errors import UsageError
 from arftool.files import check_outputs, write_atomically
 
 if TYPE_CHECKING:
     from arftool.fitted import Model
 
-DEFAULT_MODEL = "arf-model.json"
 EXAMPLES = """\b
 Examples:
   arf report --out report.pdf
@@ -135,7 +135,7 @@ def _save_figure(
         raise UsageError(
             "--tree and --subset need a model from arf grow, not a forest or a boosted one."
         )
-    check_outputs([out], [model.data_path])
+    model.check_output(out, data)
     format = format_of(out)
     if subset is None:
         content = tree_figure(model.fit, tree or "simple", format)

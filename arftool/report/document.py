@@ -37,7 +37,7 @@ Section = Callable[[Chapter[Any]], Story]
 
 
 @dataclass(frozen=True)
-class Optional:
+class Request:
     """A section on request, and what it needs."""
 
     section: Section
@@ -56,12 +56,12 @@ class Optional:
 
 
 OPTIONAL = {
-    "stability": Optional(stability, data=False, bootstrap=True),
-    "criterion": Optional(splits.criterion, tree=True),
-    "runners-up": Optional(splits.runners_up, data=False, tree=True),
-    "response": Optional(exploration.response_against_predictors),
-    "pairs": Optional(exploration.pairs),
-    "linear": Optional(linear_model),
+    "stability": Request(stability, data=False, bootstrap=True),
+    "criterion": Request(splits.criterion, tree=True),
+    "runners-up": Request(splits.runners_up, data=False, tree=True),
+    "response": Request(exploration.response_against_predictors),
+    "pairs": Request(exploration.pairs),
+    "linear": Request(linear_model),
 }
 _TREE_SECTIONS: tuple[Section, ...] = (
     simple_tree,
@@ -142,9 +142,9 @@ def _chapter(chapter: Chapter[Any], requested: set[str], summary_room: float) ->
     else:
         sections = [ensemble_summary, ensemble_details, validation_section]
     sections += [
-        optional.section
-        for name, optional in OPTIONAL.items()
-        if name in requested and not optional.obstacle(chapter)
+        request.section
+        for name, request in OPTIONAL.items()
+        if name in requested and not request.obstacle(chapter)
     ]
     for section in (*sections, methods):
         yield from section(chapter)

@@ -1,6 +1,7 @@
 """One tree or plot alone, as SVG, PNG or PDF, for a paper, a slide or a notebook."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -52,13 +53,15 @@ def data_figure(
 ) -> bytes:
     """`x` against `y` coloured by the response, or with no `y` against the response itself."""
     schema, outcomes = dataset.schema, _outcomes(dataset)
+    # The response may also stand across, or make the panels.
+    schema = replace(schema, predictors=(*schema.predictors, schema.response))
+    dataset = replace(dataset, schema=schema, columns=(*dataset.columns, dataset.response))
     (across,), panels = predictor_indexes(schema, (x,), "--x"), given_indexes(schema, given)
-    up = None
-    if y is not None and y.casefold() != schema.response.name.casefold():
-        (up,) = predictor_indexes(schema, (y,), "--y")
+    (up,) = predictor_indexes(schema, (y or schema.response.name,), "--y")
+    outcomes = [replace(each, wording=replace(each.wording, schema=schema)) for each in outcomes]
     crossed = len(panels) + (len(outcomes) > 1) > 1
     facets = tuple(facet_of(dataset, outcomes[0].wording, index, crossed) for index in panels)
-    view = View(across, up, facets)
+    view = View(across, None if schema.predictors[up] is schema.response else up, facets)
     if (count := conditional.panel_count(outcomes, view)) > conditional.MOST_PANELS:
         raise UsageError(
             f"The plot would have {count} panels. Pick response levels with --highresp, "

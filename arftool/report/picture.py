@@ -128,7 +128,10 @@ class Picture(Flowable):
             canvas.save()
             return output.getvalue()
         for text in self.figure.findobj(Text):
-            text.set_fontfamily(fonts.families(text.get_text()))
+            families = fonts.families(text.get_text())
+            text.set_fontfamily(families)
+            if families[1:]:  # A stand-in may have no bold, which matplotlib would complain of.
+                text.set_fontweight("normal")
         self.figure.patch.set_visible(True)
         self.figure.savefig(
             output,

@@ -37,8 +37,7 @@ class _Strip(Flowable):
         self.height = height
 
     def x(self, value: float) -> float:
-        low, high = self.axis.limits
-        return INSET + (self.width - 2 * INSET) * (value - low) / (high - low)
+        return INSET + (self.width - 2 * INSET) * self.axis.share(value)
 
     def stroke(self, colour: str, width: float, *ends: float) -> None:
         self.canv.setStrokeColor(colour)

@@ -9,6 +9,7 @@ from scipy import stats
 from arftool.model.condition import Condition
 from arftool.model.schema import Dataset, Schema, Variable
 from arftool.report.plots.facets import facet_of, treatment_arm
+from arftool.report.plots.grid import Axis, stacked_ticks
 from arftool.report.plots.scale import scale_of
 from arftool.report.plots.smoothing import by_position, smoothed
 from arftool.sentences import Wording
@@ -66,6 +67,11 @@ def test_panels_share_out_the_rows(kind, conditioned):
         dataset, Wording(dataset.schema), 0, False, condition if conditioned else None
     )
     assert (sum(rows.astype(int) for _, rows in panels) == 1).all()
+
+
+def test_labels_that_would_touch_are_left_blank():
+    axis = Axis("", [(0.0, "0"), (0.05, "1"), (0.5, "10"), (1.0, "100")])
+    assert [text for _, text in stacked_ticks(axis, 100, 50)] == ["0", "", "10", "100"]
 
 
 def test_the_smoother_follows_a_step_and_keeps_a_narrow_band():

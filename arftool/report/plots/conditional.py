@@ -93,9 +93,9 @@ def _panels(dataset: Dataset, outcomes: Sequence[Outcome], view: View) -> list[P
         names = [name for name, _ in reversed(cell)]
         names += [outcome.wording.outcome(outcome.target)] if len(outcomes) > 1 else []
         holds = bool(view.rule) and bool((rows & subset).any())
-        groups = [("All rows", rows)]
+        groups = [(capitalised(outcome.wording.average), rows)]
         if view.rule:
-            inside = "Subset" if holds else "In the dashed box"
+            inside = "Subset" if holds else "Dashed box"
             groups = [(inside, rows & region), ("Outside", rows & ~region)]
         notes = [
             f"{name}: {outcome.wording.value(outcome.level(members))} "
@@ -103,8 +103,10 @@ def _panels(dataset: Dataset, outcomes: Sequence[Outcome], view: View) -> list[P
             for name, members in groups
             if members.any()
         ]
-        note = ("\n" if view.facets or outcomes[1:] else "  ·  ").join(notes) or "No rows"
-        panels.append(Panel(Title("; ".join(names), note, holds), outcome, rows, rows & region))
+        notes = notes if names else ["  ·  ".join(notes)]
+        panels.append(
+            Panel(Title(names, notes or ["No rows"], holds), outcome, rows, rows & region)
+        )
     return panels
 
 
@@ -133,7 +135,7 @@ def _trends(
     y = marks.trend_axis(trends, label, [level for each in levels for level in each])
     titles = [panel.title for panel in panels]
     height = 125 if len(panels) <= columns else 100
-    picture, plots = grid(width, height, [Axis.of(scale)], [y], titles, columns)
+    picture, plots = grid(width, height, [Axis.of(scale)], y, titles, columns)
     for axes, panel, trend, level in zip(plots, panels, trends, levels, strict=True):
         trend.draw(axes)
         if view.rule:
@@ -162,7 +164,7 @@ def _colours(
     )
     height = 175 if len(panels) == 1 else 150 if len(panels) <= columns else 115
     titles = [panel.title for panel in panels]
-    picture, plots = grid(width, height, [Axis.of(x)], [Axis.of(y)], titles, columns)
+    picture, plots = grid(width, height, [Axis.of(x)], Axis.of(y), titles, columns)
     cells = 26 if len(panels) <= 3 else 16
     edges = (x.cell_edges(across, cells), y.cell_edges(up, cells))
     for axes, panel in zip(plots, panels, strict=True):

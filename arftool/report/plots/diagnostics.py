@@ -27,7 +27,7 @@ def complexity_plot(rows: Sequence[Complexity]) -> Picture:
     ).T
     top = (errors + margins).max()
     y = Axis.spanning("Error, relative to no split", min(own.min(), (errors - margins).min()), top)
-    picture, (axes,) = grid(WIDTH, HEIGHT, [_counts("Number of splits", 0, splits.max())], [y])
+    picture, (axes,) = grid(WIDTH, HEIGHT, [_counts("Number of splits", 0, splits.max())], y)
     training: Style = {"color": theme.LINE, "linewidth": 1.0}
     axes.plot(splits, own, **training)
     axes.plot(axes.get_xlim(), [(errors + margins)[errors.argmin()]] * 2, **OVERALL)
@@ -48,7 +48,7 @@ def error_plot(ensemble: Ensemble, label: str) -> Picture:
     errors, single = np.array(ensemble.errors), ensemble.single_tree_error
     rates = ensemble.schema.response.categorical
     y = Axis.spanning(label, min(np.nanmin(errors), single), max(np.nanmax(errors), single), rates)
-    picture, (axes,) = grid(WIDTH, HEIGHT, [_counts("Number of trees", 1, len(errors))], [y])
+    picture, (axes,) = grid(WIDTH, HEIGHT, [_counts("Number of trees", 1, len(errors))], y)
     steps = np.unique(np.geomspace(1, len(errors), MOST_STEPS).round().astype(int))
     axes.plot(steps, errors[steps - 1], marker="o", markevery=[-1], markersize=4, **_CURVE)
     axes.plot(axes.get_xlim(), [single] * 2, **OVERALL)
@@ -63,7 +63,7 @@ def residual_plot(ensemble: Ensemble, response: str) -> Picture:
     predicted, low, median, high = np.array(ensemble.residuals).T
     x = Axis.spanning(f"Predicted {response}", predicted.min(), predicted.max())
     y = Axis.spanning("Actual less predicted", min(low.min(), 0), max(high.max(), 0))
-    picture, (axes,) = grid(WIDTH, HEIGHT, [x], [y])
+    picture, (axes,) = grid(WIDTH, HEIGHT, [x], y)
     axes.fill_between(predicted, low, high, color=theme.BLUE_TINT, linewidth=0)
     axes.plot(x.limits, [0, 0], **OVERALL)
     axes.plot(predicted, median, marker="o", markersize=3, **_CURVE)
@@ -80,7 +80,7 @@ def criterion_plot(
     """A panel for each variable's scale, values and scores. The best score of all is marked."""
     every = np.concatenate([scores for _, _, scores in profiles])
     y, xs = Axis.spanning(label, every.min(), every.max()), [Axis.of(each[0]) for each in profiles]
-    picture, plots = grid(width, 70, xs, [y], [Title()] * len(xs), min(4, len(xs)), keyed=False)
+    picture, plots = grid(width, 70, xs, y, [Title()] * len(xs), min(4, len(xs)), keyed=False)
     for axes, (scale, values, scores) in zip(plots, profiles, strict=True):
         # The best of each run of values, so that thinning never loses a peak.
         runs = np.array_split(np.arange(len(scores)), min(len(scores), MOST_STEPS))

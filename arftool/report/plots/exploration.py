@@ -10,7 +10,7 @@ from arftool.report import fonts, theme
 from arftool.report.keys import KEY_HEIGHT, Key
 from arftool.report.picture import Picture
 from arftool.report.plots import marks
-from arftool.report.plots.grid import LINE, Axis, Title, grid
+from arftool.report.plots.grid import LINE, Axis, Title, grid, labelled, stacked_ticks
 from arftool.report.plots.marks import Outcome, Trend
 from arftool.report.plots.scale import Scale, scale_of
 from arftool.report.trees.layout import Rectangle
@@ -33,7 +33,7 @@ def response_plots(
     wording = outcome.wording
     label = capitalised(wording.measure(outcome.target)) if outcome.rates else wording.response
     y, xs = marks.trend_axis(trends, label, []), [Axis.of(scale) for scale in scales]
-    picture, plots = grid(width, 95, xs, [y], [Title()] * len(xs), min(3, len(xs)))
+    picture, plots = grid(width, 95, xs, y, [Title()] * len(xs), min(3, len(xs)))
     for axes, trend in zip(plots, trends, strict=True):
         trend.draw(axes)
     key = Key(picture)
@@ -63,8 +63,8 @@ def scatterplot_matrix(
     for column, row in combinations(range(count), 2):
         axes = picture.axes(Rectangle(TICK_ROOM + column * side, row * side, side - 5, side - 5))
         axes.set(xlim=(0, 1), ylim=(0, 1))
-        axes.set_xticks(*_ticks(scales[column], row == count - 1), rotation=90)
-        axes.set_yticks(*_ticks(scales[row], column == 0))
+        axes.set_xticks(*_ticks(scales[column], side - 5, row == count - 1), rotation=90)
+        axes.set_yticks(*_ticks(scales[row], side - 5, column == 0))
         if binned:
             edges = (scales[column].cell_edges([], 10), scales[row].cell_edges([], 10))
             marks.draw_cells(axes, outcome, places[column], places[row], rows, edges)
@@ -81,7 +81,5 @@ def _scale(dataset: Dataset, outcome: Outcome, index: int, ticks: int, slots: in
     return scale_of(variable, name, dataset.columns[index], ticks=ticks, slots=slots)
 
 
-def _ticks(scale: Scale, shown: bool) -> tuple[list[float], list[str]]:
-    ticks = scale.ticks if shown else []
-    labels = [fonts.wrapped(text, theme.SMALLEST, TICK_ROOM - 5, most=1) for _, text in ticks]
-    return [at for at, _ in ticks], labels
+def _ticks(scale: Scale, length: float, shown: bool) -> tuple[list[float], list[str]]:
+    return labelled(stacked_ticks(Axis.of(scale), length, TICK_ROOM - 5) if shown else [], shown)

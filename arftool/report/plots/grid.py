@@ -26,6 +26,10 @@ class Axis:
     limits: tuple[float, float] = (0.0, 1.0)
     slotted: bool = False
 
+    def share(self, value: float) -> float:
+        """How far along the axis a value lies, from 0 to 1."""
+        return (value - self.limits[0]) / (self.limits[1] - self.limits[0])
+
     @classmethod
     def of(cls, scale: Scale) -> "Axis":
         return cls(scale.label, scale.ticks, slotted=scale.slotted)
@@ -34,90 +38,90 @@ class Axis:
     def spanning(cls, label: str, low: float, high: float, rates: bool = False) -> "Axis":
         margin = (high - low) * 0.04 or abs(high) * 0.04 or 0.04
         limits = (low - margin, high + margin)
-        return cls(label, round_ticks(*limits, rates=rates), limits)
+        return cls(label, round_ticks(*limits, 6, rates), limits)
 
 
 @dataclass(frozen=True)
 class Title:
-    """A panel's heading, and a line of figures under it."""
+    """A panel's heading, and lines of figures under it."""
 
-    text: str = ""
-    note: str = ""
+    names: Sequence[str] = ()
+    notes: Sequence[str] = ()
     marked: bool = False
+    """The first note is about a subset."""
 
 
 def grid(
     width: float,
     height: float,
     xs: Sequence[Axis],
-    ys: Sequence[Axis],
+    y: Axis,
     titles: Sequence[Title] = (Title(),),
     columns: int = 1,
     keyed: bool = True,
 ) -> tuple[Picture, list[Axes]]:
-    """A picture with a panel about `height` high for each title, filled row by row.
+    """A picture with a panel at most `height` high for each title, filled row by row.
 
-    One axis in `xs` or `ys` is shared by all panels, and labelled once. Otherwise `xs` has one
-    for each panel. `ys` may have one for each row.
+    `xs` has an axis for each panel, or one that all share and that is labelled once.
     """
     rows, shared = ceil(len(titles) / columns), len(xs) == 1
-    y_ticks = [
-        [
-            (at, fonts.wrapped(text, theme.SMALLEST, WIDEST_TICK, _lines(y, height)))
-            for at, text in y.ticks
-        ]
-        for y in ys
-    ]
-    tick_room = _widest([text for ticks in y_ticks for _, text in ticks]) + 8
-    label_room = height * (rows if len(ys) == 1 else 1) * 0.95
-    y_labels = [fonts.wrap(y.label, theme.SMALL, label_room, 3) for y in ys]
-    left = max(map(len, y_labels)) * LABEL_LINE + 2 + tick_room
-    panel = (width - left - 10 - (columns - 1) * GAP) / columns
-    x_ticks = [_x_ticks(x, panel) for x in xs]
-    rooms = [room for _, _, room in x_ticks]
-    belows = [max(rooms[row * columns : (row + 1) * columns], default=0.0) for row in range(rows)]
-    belows = belows[::-1] if shared else belows
+    tick_room = _widest([text for _, text in _y_ticks(y, height, WIDEST_TICK)]) + 0.1
+    y_label = fonts.wrap(y.label, theme.SMALL, min(0.95 * height * rows, MOST_HEIGHT / 2), 3)
+    left = len(y_label) * LABEL_LINE + tick_room + 10
+    panel = (width - left - GAP / 2) / columns - GAP * (columns - 1) / columns
+    x_ticks = [_x_ticks(x, panel) for x in xs] * (len(titles) if shared else 1)
     x_labels = [fonts.wrap(x.label, theme.SMALL, width - left if shared else panel, 2) for x in xs]
-    label_height = max(map(len, x_labels)) * LABEL_LINE + 3
-    headings = [_heading(title, panel, 2 if rows > 2 else 4) for title in titles]
+    headings = [_heading(title, panel, 1 if rows > 3 else 2) for title in titles]
     above = max(map(len, headings)) * LINE + 5
-    gaps = [above + (6 if shared else below + label_height + 2) for below in belows[:-1]]
-    fixed = above + sum(gaps) + belows[-1] + label_height + (KEY_HEIGHT if keyed else 0)
+    belows = [
+        max(room for _, _, room in x_ticks[row * columns : (row + 1) * columns])
+        + max(map(len, x_labels)) * LABEL_LINE
+        + 4
+        if not shared or row == rows - 1
+        else 6.0
+        for row in range(rows)
+    ]
+    fixed = rows * above + sum(belows) + (KEY_HEIGHT if keyed else 0)
     height = min(height, (MOST_HEIGHT - fixed) / rows)
 
     picture, panels = Picture(width, fixed + rows * height), []
-    for index, heading in enumerate(headings):
+    y_ticks = _y_ticks(y, height, tick_room)
+    for index, (heading, (ticks, rotation, room)) in enumerate(zip(headings, x_ticks, strict=True)):
         row, column = divmod(index, columns)
-        area = Rectangle(
-            left + column * (panel + GAP), above + row * height + sum(gaps[:row]), panel, height
-        )
-        x, y = 0 if shared else index, min(row, len(ys) - 1)
+        top = above + row * (above + height) + sum(belows[:row])
+        area = Rectangle(left + column * (panel + GAP), top, panel, height)
         axes = picture.axes(area)
-        ticks, rotation, own_room = x_ticks[x]
-        labelled = not shared or index + columns >= len(titles) and row == rows - 1
-        axes.set_xticks(
-            [at for at, _ in ticks], [text * labelled for _, text in ticks], rotation=rotation
-        )
-        axes.set_yticks(
-            [at for at, _ in y_ticks[y]], [text * (column == 0) for _, text in y_ticks[y]]
-        )
-        axes.set(xlim=xs[x].limits, ylim=ys[y].limits)
+        axes.set_xticks(*labelled(ticks, not shared or row == rows - 1), rotation=rotation)
+        axes.set_yticks(*labelled(y_ticks, column == 0))
+        axes.set(xlim=xs[0 if shared else index].limits, ylim=y.limits)
         panels.append(axes)
-        for line, (text, bold, colour) in enumerate(reversed(heading)):
-            picture.write(area.left, area.top - 5 - line * LINE, text, bold=bold, color=colour)
+        for line, (text, bold, colour) in enumerate(heading, 1 - len(heading)):
+            picture.write(area.left, area.top - 5 + line * LINE, text, bold=bold, color=colour)
         if not shared:
-            _x_label(picture, area.centre[0], area.bottom + own_room, x_labels[x])
-        if len(ys) > 1 and column == 0:
-            _y_label(picture, area.centre[1], y_labels[y])
+            _x_label(picture, area.centre[0], area.bottom + room, x_labels[index])
     if shared:
-        _x_label(picture, (left + width - 10) / 2, area.bottom + belows[-1], x_labels[0])
-    if len(ys) == 1:
-        _y_label(picture, (above + area.bottom) / 2, y_labels[0])
+        _x_label(picture, (left + width - GAP / 2) / 2, area.bottom + room, x_labels[0])
+    _y_label(picture, (above + area.bottom) / 2, y_label)
     return picture, panels
 
 
-def _lines(axis: Axis, height: float) -> int:
-    return max(1, min(3, int(height / max(len(axis.ticks), 1) / LINE)))
+def stacked_ticks(axis: Axis, length: float, room: float, most: int = 1) -> Ticks:
+    """Labels at right angles to their axis, at most `room` long. One that would touch is blank."""
+    ticks, last = [], -LINE
+    for at, text in axis.ticks:
+        clear = (place := length * axis.share(at)) - last >= theme.SMALLEST
+        ticks.append((at, fonts.wrapped(text, theme.SMALLEST, room, most) if clear else ""))
+        last = place if clear else last
+    return ticks
+
+
+def _y_ticks(axis: Axis, height: float, room: float) -> Ticks:
+    lines = int(height / len(axis.ticks) / LINE) if axis.slotted else 1
+    return stacked_ticks(axis, height, room, max(1, min(3, lines)))
+
+
+def labelled(ticks: Ticks, shown: bool) -> tuple[list[float], list[str]]:
+    return [at for at, _ in ticks], [text if shown else "" for _, text in ticks]
 
 
 def _widest(texts: list[str]) -> float:
@@ -129,11 +133,10 @@ def _x_ticks(axis: Axis, width: float) -> tuple[Ticks, int, float]:
     """Labels that do not touch, their rotation, and the height that they take."""
     if not axis.slotted:
         kept: Ticks = []
-        end = -GAP / 2
+        end = -GAP / 2 - 2
         for at, text in axis.ticks:
-            centre = width * (at - axis.limits[0]) / (axis.limits[1] - axis.limits[0])
-            half = fonts.width(text, theme.SMALLEST) / 2
-            clear = centre - half > (end + 3 if kept else -GAP) and centre + half < width + 8
+            centre, half = width * axis.share(at), fonts.width(text, theme.SMALLEST) / 2
+            clear = centre - half > end + 3 and centre + half < width + GAP / 2 - 1
             kept.append((at, text if clear else ""))
             end = centre + half if clear else end
         return kept, 0, LINE + 6
@@ -142,22 +145,18 @@ def _x_ticks(axis: Axis, width: float) -> tuple[Ticks, int, float]:
     if _widest(words) <= slot or slot > 55:
         ticks = [(at, fonts.wrapped(text, theme.SMALLEST, slot, 3)) for at, text in axis.ticks]
         return ticks, 0, LINE * max(text.count("\n") + 1 for _, text in ticks) + 6
-    lines = 2 if slot > 2 * LINE else 1
-    ticks = [
-        (at, fonts.wrapped(text, theme.SMALLEST, WIDEST_TICK, lines)) for at, text in axis.ticks
-    ]
+    ticks = stacked_ticks(axis, width, WIDEST_TICK, 2 if slot > 2 * LINE else 1)
     return ticks, 90, _widest([text for _, text in ticks]) + 8
 
 
 def _heading(title: Title, width: float, most: int) -> list[tuple[str, bool, str]]:
-    texts = [(title.text, True, theme.INK, most)]
-    for index, note in enumerate(title.note.split("\n")):
-        texts.append((note, False, theme.ACCENT if title.marked and not index else theme.MUTED, 2))
+    texts = [(text, True, theme.INK) for text in title.names]
+    for index, note in enumerate(title.notes):
+        texts.append((note, False, theme.ACCENT if title.marked and not index else theme.MUTED))
     return [
         (line, bold, colour)
-        for text, bold, colour, lines in texts
-        if text
-        for line in fonts.wrap(text, theme.SMALLEST, width, lines, bold)
+        for text, bold, colour in texts
+        for line in fonts.wrap(text, theme.SMALLEST, width, most, bold)
     ]
 
 

@@ -43,7 +43,8 @@ def smoothed(positions: Floats, response: Floats, rates: bool, detail: float = 1
     ranks = starts + counts / 2
     bandwidth = max(n * min(0.22 * n**-0.2, detail / 4), FEWEST_ROWS, n / STEPS)
     # The kernel narrows towards the ends, or the curve would stop well short of them.
-    widths = (np.minimum(ranks, n - ranks) / 1.5).clip(max(FEWEST_ROWS, bandwidth / 4), bandwidth)
+    inwards = np.minimum(ranks, n - ranks) / bandwidth
+    widths = np.maximum(bandwidth * (1 - 0.6 * np.exp(-inwards / 1.5)), FEWEST_ROWS)
     weights = np.exp(-0.5 * ((ranks[:, None] - ranks) / widths[:, None]) ** 2)
     total = weights @ counts
     means, squares, places = (

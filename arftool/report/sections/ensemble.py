@@ -34,7 +34,7 @@ def ensemble_summary(chapter: Chapter[Ensemble]) -> Story:
             f"One tree, which is far easier to read, has an error of {error_text(chapter, single)}"
         )
         text += (
-            ": that is the cost of a simple story."
+            "; the gap is the cost of a simple story."
             if single > error
             else ", so the simple story costs nothing."
         )

@@ -15,7 +15,7 @@ def linear_model(chapter: Chapter[Fit]) -> Story:
     assert chapter.dataset is not None
     yield heading("Linear model")
     columns = [Column("Term", words=True)]
-    columns += [Column(title, width=72) for title in ("Estimate", "Standard error", "t", "p")]
+    columns += [Column(title) for title in ("Estimate", "Standard error", "t", "p")]
     for target in chapter.fit.schema.targets or (None,):
         try:
             model = least_squares(chapter.dataset, target)

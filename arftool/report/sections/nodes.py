@@ -14,6 +14,8 @@ from arftool.report.trees.diagram import (
 )
 from arftool.sentences import capitalised, number, p_value, percent
 
+MOST_LISTS = 40
+
 
 def node_table(chapter: Chapter[Analysis]) -> Story:
     analysis = chapter.fit
@@ -47,9 +49,10 @@ def _level_lists(chapter: Chapter[Analysis]) -> Story:
     ]
     if rows:
         columns = [Column("Node"), Column("Condition", words=True)]
-        yield from chapter.table(
-            table(columns, rows, chapter.page.width), "The long lists of levels, in full."
-        )
+        caption = "The long lists of levels, in full."
+        if len(rows) > MOST_LISTS:
+            caption += f" These are the first {MOST_LISTS}; “arf show” gives them all."
+        yield from chapter.table(table(columns, rows[:MOST_LISTS], chapter.page.width), caption)
 
 
 def _weakness(analysis: Analysis, node: Node) -> tuple[bool, float]:

@@ -113,7 +113,7 @@ def _bounds(chapter: Chapter[Analysis], recurrence: Recurrence) -> str:
 
 def _percentiles(values: tuple[float, float, float], variable: Variable) -> str:
     low, middle, high = (
-        number(value, min(10 * (values[2] - values[0]), abs(values[1])))
+        number(value, min(100 * (values[2] - values[0]), abs(values[1])))
         if variable.kind == "numeric"
         else value_text(round(value), variable)
         for value in values

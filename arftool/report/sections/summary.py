@@ -11,7 +11,6 @@ from arftool.report.chapter import Chapter, Story
 from arftool.report.forest import Entry, forest_table, overall_entry, subset_entry
 from arftool.report.pdf import height_of
 from arftool.report.text import Span, heading, labelled, paragraph
-from arftool.report.trees.diagram import junk_mark
 from arftool.sentences import counted, listed, percent
 
 _LENGTHS = ((4, 10), (4, 8), (3, 8), (3, 6), (2, 5), (1, 3), (1, 1), (1, 0))
@@ -105,7 +104,7 @@ def _checks(chapter: Chapter[Analysis], subset: Subset) -> list[str]:
     for recurrence in analysis.stability.subsets if analysis.stability else ():
         if recurrence.number == subset.rank:
             parts.append(f"It came back in {percent(recurrence.share, 0)} of resamples.")
-    if junk_mark(analysis.trees[subset.tree].node(subset.node)):
+    if analysis.trees[subset.tree].node(subset.node).lost_to_junk:
         parts.append("Its split does not clearly beat predictors of pure noise.")
     return parts
 

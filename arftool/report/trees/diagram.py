@@ -15,8 +15,6 @@ REFINED_MARK = "→ "
 REFINED_KEY = "An arrow marks a subset that was refined from its node, and so has other rows."
 JUNK_MARK = "†"
 JUNK_KEY = f"{JUNK_MARK} The split does not clearly beat predictors of pure noise."
-JUNK_BAR = 0.95
-"""A split is marked unless it beat the noise in this share of rounds."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ def node_p(analysis: Analysis, node: Node) -> float | None:
 
 
 def junk_mark(node: Node) -> str:
-    return f" {JUNK_MARK}" if node.beats_junk is not None and node.beats_junk < JUNK_BAR else ""
+    return f" {JUNK_MARK}" if node.lost_to_junk else ""
 
 
 def was_refined(tree: Tree, subset: Subset) -> bool:
