@@ -77,7 +77,11 @@ class Model(Generic[F]):
         settings, needed = self._reading(options), variables_used(self.fit)
         rows, _ = replay(data, self.fit.schema, settings, response=True, needed=needed)
         with working(settings.jobs, True) as workers:
-            return validate(self.fit, rows, workers)
+            validation = validate(self.fit, rows, workers)
+        notes, dropped = rows.source.notes, rows.source.rows_read - len(rows)
+        if dropped:
+            notes += (f"Left out {dropped:,} of the new rows: no response, or outside `where`.",)
+        return replace(validation, notes=notes)
 
     def dataset(self, data: "Data | None" = None) -> Dataset:
         """The rows that the model was grown on, read again if need be, from `data` if given."""

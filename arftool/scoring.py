@@ -21,6 +21,8 @@ class Scored:
 
     columns: dict[str, Any]
     unplaced: int
+    notes: tuple[str, ...]
+    """On what was assumed in reading the data."""
 
     def frame(self) -> "pd.DataFrame":
         import pandas as pd
@@ -33,7 +35,7 @@ class Scored:
         frame = pd.DataFrame(
             {name: series(each) for name, each in self.columns.items()}, copy=False
         )
-        frame.attrs["unplaced"] = self.unplaced
+        frame.attrs.update(unplaced=self.unplaced, notes=self.notes)
         return frame
 
 
@@ -61,7 +63,7 @@ def score(
     if shares:
         columns |= {f"share_{a}": b for a, b in zip(levels, predicted.shares, strict=True)}
     carried = {f"{name}_data" if name in columns else name: each for name, each in kept.items()}
-    return Scored(columns | carried, predicted.unplaced)
+    return Scored(columns | carried, predicted.unplaced, data.source.notes)
 
 
 def _typed(fit: Analysis | Ensemble) -> np.ndarray:

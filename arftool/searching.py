@@ -49,7 +49,8 @@ class Search:
 
     @cached_property
     def _choices_at(self) -> dict[int, list[int]]:
-        choices, by_node = self.grown.choices, {}  # type: ignore[var-annotated]
+        choices = self.grown.choices
+        by_node: dict[int, list[int]] = {}
         for node, variable in zip(choices.node.tolist(), choices.variable.tolist(), strict=True):
             by_node.setdefault(node, []).append(variable)
         return by_node

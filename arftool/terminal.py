@@ -59,7 +59,7 @@ def aligned(rows: Sequence[Sequence[str]], left: set[int]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     pads = [str.ljust if index in left else str.rjust for index in range(len(widths))]
     lines = (zip(pads, row, widths, strict=True) for row in rows)
-    return "\n".join("  ".join(pad(*cell) for pad, *cell in line).rstrip() for line in lines)
+    return "\n".join("  ".join(pad(a, b) for pad, a, b in line).rstrip() for line in lines)
 
 
 def _cell(value: Any, column: str) -> str:
@@ -135,13 +135,14 @@ def _evidence(node: Node) -> str:
 
 def _ensemble(ensemble: Ensemble) -> list[str]:
     how = "Out of bag" if ensemble.settings.method == "FOREST" else "Cross-validated"
+    single = _error(ensemble, ensemble.single_tree_error)
     ranked = zip(*tables.importance_table(ensemble).values(), strict=True)
     rows = [[name, _error(ensemble, rise)] for name, rise in ranked][:20]
     return [
         _errors(
             ensemble, ensemble.assessment, f"{how}, with {counted(len(ensemble.votes), 'tree')}"
         ),
-        f"One CART tree, cross-validated, has an error of {_error(ensemble, ensemble.single_tree_error)}.",
+        f"One CART tree, cross-validated, has an error of {single}.",
         aligned([["variable", "rise in error when shuffled"], *rows], {0}),
     ]
 

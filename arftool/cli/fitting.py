@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from arftool.cli.options import DEFAULT_MODEL
+from arftool.cli.output import echo_notes
 from arftool.settings import gather
 
 
@@ -18,7 +19,6 @@ def fit_and_print(data: str, config: str | None, options: dict[str, Any], kind: 
     model = fit(data, settings, config)
     if settings.quiet:
         return
-    for note in model.fit.source.notes:
-        click.echo(note, err=True)
+    echo_notes(model.fit.source.notes)
     click.echo(str(model))
     click.echo(f"Wrote {' and '.join(filter(None, [settings.out, settings.report]))}.", err=True)

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import click
@@ -61,8 +62,10 @@ def _defused(value: Any) -> Any:
     return f"'{value}" if risky and not re.match(PLAIN_NUMBER, value) else value
 
 
-def echo_unplaced(count: int) -> None:
-    if count:
-        rows = "1 row has" if count == 1 else f"{count:,} rows have"
+def echo_notes(notes: Iterable[str], unplaced: int = 0) -> None:
+    for note in notes:
+        click.echo(note, err=True)
+    if unplaced:
+        rows = "1 row has" if unplaced == 1 else f"{unplaced:,} rows have"
         reason = "a level or a missing value that a split never saw"
         click.echo(f"{rows} {reason}, and stayed at that split's node.", err=True)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from arftool.cli.options import model_option, setting_options
-from arftool.cli.output import echo_unplaced, large_csv
+from arftool.cli.output import echo_notes, large_csv
 from arftool.files import write_atomically
 from arftool.settings import READ_OPTIONS
 
@@ -36,4 +36,4 @@ def command(
         write_atomically(out, large_csv(scored.columns))
     else:
         click.echo(large_csv(scored.columns), nl=False)
-    echo_unplaced(scored.unplaced)
+    echo_notes(scored.notes, scored.unplaced)

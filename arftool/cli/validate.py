@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from arftool.cli.options import format_option, model_option, setting_options
-from arftool.cli.output import echo_table, echo_unplaced
+from arftool.cli.output import echo_notes, echo_table
 from arftool.settings import READ_OPTIONS
 
 
@@ -38,7 +38,7 @@ def command(
     else:
         names = ("n", "error", "baseline_error")
         echo_table({name: [getattr(validation, name)] for name in names}, form)
-    echo_unplaced(validation.unplaced)
+    echo_notes(validation.notes, validation.unplaced)
     if report:
         loaded.report(report, plots=not no_plots, validation=validation)
         click.echo(f"Wrote {report}.", err=True)

@@ -45,8 +45,8 @@ def _residual_bins(
 ) -> tuple[tuple[float, float, float, float], ...]:
     """Bins of at least 20 rows, so that the model file holds no row's own values."""
     bins = np.array_split(predicted.argsort(kind="stable"), np.clip(len(actual) // 20, 1, 20))
-    return tuple(
-        (float(predicted[rows].mean()), *np.percentile(residuals, [10, 50, 90]).tolist())
-        for rows in bins
-        for residuals in [actual[rows] - predicted[rows]]
-    )
+    summary = []
+    for rows in bins:
+        low, middle, high = np.percentile(actual[rows] - predicted[rows], [10, 50, 90]).tolist()
+        summary.append((float(predicted[rows].mean()), low, middle, high))
+    return tuple(summary)

@@ -95,7 +95,7 @@ def _grove(
     swapped = (variables, random.integers(size, size=len(journeys)))
     after = values.take(splits.route(matrix, own_rows, nodes, swapped))
     changes = losses(data.response[own_rows], after, categorical) - before[journeys]
-    rises = np.bincount(variables, changes, len(predictors))
+    rises = np.bincount(variables, changes, len(predictors)).astype(np.float64)
     return _Grove(splits, values, unseen, len(tried), float(before.sum()), rises)
 
 

@@ -156,7 +156,8 @@ def _compare(
                 )
                 best[index] = (overlap, rule, (mean or 0) - honest)
 
-    first, used = None, set()
+    first = None
+    used: set[int] = set()
     for lead in leads[found.grown.nodes.depth[table.node[leads]] <= TOP_DEPTH + 1].tolist():
         node = int(table.node[lead])
         variable = found.conditions.of_node(node).variable

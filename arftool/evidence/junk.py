@@ -52,7 +52,7 @@ def _junk_scores(
 ) -> Floats:
     """Junk is real predictors, shuffled, so that it has their ties, levels and gaps."""
     random = stream(settings.seed, "junk", round_)
-    copied = np.resize(random.permutation(len(real)), settings.junk)
+    copied = np.resize(random.permutation(len(real)), settings.junk).tolist()
     junk = Predictors([random.permutation(real.columns[i]) for i in copied], real.levels[copied])
     choices = grow(junk, response, plan, sample).choices
     scores = np.zeros(len(sample.sizes))

@@ -115,7 +115,7 @@ class Tester:
             chain,
         )
         log_search = np.broadcast_to(log_search - np.log(shares[-1]), z.shape)
-        figures = (z > 0, np.abs(z), p_adjusted, log_search)
+        figures: list[np.ndarray] = [z > 0, np.abs(z), p_adjusted, log_search]
         self._tests.append(Tests(self._ids[made], *(figure[:, made] for figure in figures)))
         return made
 

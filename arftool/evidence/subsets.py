@@ -29,7 +29,8 @@ def aimed_findings(
     search: Search, leads: Ints, data: Dataset, settings: Settings
 ) -> Iterator[tuple[Aim, Finding]]:
     """The findings that these significant leads of one tree give, on that tree's rows."""
-    table, orders = search.leads, {}  # type: ignore[var-annotated]
+    table = search.leads
+    orders: dict[int, tuple[Ints, int]] = {}
     for aim in dict.fromkeys(map(Aim, table.target[leads].tolist(), table.sign[leads].tolist())):
         target = search.question.targets[aim.target]
         score = _score(data.outcome(target), aim.sign, target is not None, settings.statistic)

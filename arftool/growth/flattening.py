@@ -42,7 +42,7 @@ def flattened(
     sides[first_of_choice[choice] + code] = part
 
     def by_node(values: np.ndarray, leaf: float, kind: type) -> np.ndarray:
-        every = np.full(len(nodes.n), leaf, kind)
+        every: np.ndarray = np.full(len(nodes.n), leaf, kind)
         every[parents] = values
         return every[source]
 

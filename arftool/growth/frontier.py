@@ -63,7 +63,8 @@ class Frontier:
 
     def take(self, positions: Ints, sizes: Ints) -> "Frontier":
         """New nodes of these sizes, made of the rows at these positions."""
-        rows, response = (each.take(positions, mode="wrap") for each in (self.rows, self.response))
+        rows = self.rows.take(positions, mode="wrap")
+        response = self.response.take(positions, mode="wrap")
         weights = None if self.weights is None else self.weights.take(positions, mode="wrap")
         return Frontier(starts_of(sizes), rows, response, weights, self.classes)
 

@@ -98,6 +98,11 @@ def grow(
 class _Growth:
     """The state between levels: the nodes still to split, and a record of all so far."""
 
+    frontier: Frontier
+    ids: Ints
+    parents: Ints
+    least: Floats
+
     def __init__(
         self,
         predictors: Predictors,

@@ -59,6 +59,8 @@ class Validation:
     """Rows by actual level (outer) and predicted level (inner)."""
     unplaced: int = 0
     subsets: tuple[SubsetCheck, ...] = ()
+    notes: tuple[str, ...] = ()
+    """On what was assumed, or left out, in reading new data."""
 
 
 @dataclass(frozen=True)

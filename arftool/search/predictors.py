@@ -76,7 +76,7 @@ def sort_values(values: Floats) -> tuple[Ints, Ints, int]:
     fast as `argsort`. The few rows that those bits cannot tell apart are then put right.
     """
     missing = np.isnan(values)
-    observed = len(values) - np.count_nonzero(missing)
+    observed = len(values) - int(np.count_nonzero(missing))
     bits = (np.where(missing, np.inf, values) if observed < len(values) else values) + 0.0
     ordinals = bits.view(np.int64)
     ordinals ^= (ordinals >> 63) & np.iinfo(np.int64).max

@@ -77,6 +77,7 @@ NULLS = {
     "correlated predictors": Null(normal, correlated),
     "three-level response": Null(lambda random, rows: random.choice(list("aaabbc"), rows)),
     "both directions": Null(normal, options={"direction": "both"}),
+    "Cauchy": Null(lambda random, rows: random.standard_cauchy(rows)),
     "100 rows, log-normal": Null(log_normal, rows=100),
     "CART": Null(normal, options={"method": "CART"}, rows=500, runs=300),
     "XM": Null(log_normal, options={"method": "XM"}, runs=300),

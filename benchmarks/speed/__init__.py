@@ -1,0 +1,1 @@
+"""Timings beside the peers, and on inputs of every shape."""

@@ -1,0 +1,76 @@
+"""python -m benchmarks.speed [--peer-python PATH] [PART...]
+
+Prints the tables of docs/speed.md. The parts are cart, arf, pima, forests, scale, wide and jobs.
+"""
+
+import shutil
+import sys
+import tempfile
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import click
+
+import arftool
+from benchmarks.markdown import heading, row
+from benchmarks.speed import inputs, versus
+from benchmarks.speed.timing import output_of, seconds
+
+VERSUS = {"cart": versus.cart, "arf": versus.arf, "pima": versus.pima, "forests": versus.forests}
+
+
+def scale() -> None:
+    """Memory is the peak of all that the call allocates, plus the data itself."""
+    heading("work", "rows × 20", "seconds", "× the row above", "peak memory / data")
+    for name, make, options in (("ARF", inputs.box, {}), ("CART", inputs.friedman, versus.DEEP)):
+        before = None
+        for rows in (100_000, 1_000_000, 10_000_000):
+            frame = make(rows)
+            taken = seconds(partial(arftool.grow, frame, **options), 3 if rows > 1e6 else 7)
+            tracemalloc.start()
+            arftool.grow(frame, **options)
+            memory = 1 + tracemalloc.get_traced_memory()[1] / (8 * frame.size)
+            tracemalloc.stop()
+            growth = f"{taken / before:.1f}" if before else ""
+            row([name, f"{rows:,}", f"{taken:.3g}", growth, f"{memory:.2f}"])
+            before = taken
+
+
+def wide() -> None:
+    heading("input", "ARF, s", "per cell, × the first", "CART, s", "XM, s")
+    first = None
+    for name, make in inputs.WIDE.items():
+        frame = make()
+        times = [seconds(partial(arftool.grow, frame, method=m), 3) for m in ("ARF", "CART", "XM")]
+        first = first or times[0] / frame.size
+        arf, *others = (f"{each:.3g}" for each in times)
+        row([name, arf, f"{times[0] / frame.size / first:.1f}", *others])
+
+
+def jobs() -> None:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
+        data, outputs = shutil.copy(versus.PIMA, folder), [f"{folder}/{i}.json" for i in range(200)]
+        job = partial(output_of, sys.executable, "-m", "arftool", "grow", data, "--out")
+        taken = seconds(lambda: list(pool.map(job, outputs)), 1)
+        expected = arftool.grow(data).fit
+        right = sum(arftool.load(output).fit == expected for output in outputs)
+    print(f"\n200 jobs in one folder, two at a time: {right} right, in {taken:.0f} s.")
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1)
+@click.option("--peer-python", help="The Python that has pysubgroup and ema_workbench.")
+def main(parts: tuple[str, ...], peer_python: str | None) -> None:
+    heading("work", "arf, s", "peers: seconds (× arf's)")
+    for name, part in VERSUS.items():
+        for work, ours, peers in part(peer_python) if name in parts or not parts else ():
+            beside = (f"{peer} {time:.3g} ({time / ours:.2f}×)" for peer, time in peers.items())
+            row([work, f"{ours:.3g}", "; ".join(beside)])
+    for table in (scale, wide, jobs):
+        if table.__name__ in parts or not parts:
+            table()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""Each piece of work beside its peers. A row is the work, arf's seconds, and each peer's."""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from lightgbm import LGBMRegressor
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+import arftool
+from benchmarks.speed.inputs import box, friedman
+from benchmarks.speed.timing import PEERS, in_python, in_r, output_of, seconds
+
+Row = tuple[str, float, dict[str, float]]
+
+PIMA = Path(__file__).parents[2] / "sample_data" / "pima.csv"
+DEEP = {"method": "CART", "max_depth": 10, "min_size": 20, "prune": "none", "significance": "none"}
+
+
+def cart(python: str | None) -> Iterator[Row]:
+    for rows, repeats in ((10_000, 15), (100_000, 7), (1_000_000, 3)):
+        frame = friedman(rows)
+        x, y = frame.drop(columns="y").to_numpy(), frame.y.to_numpy()
+        tree = DecisionTreeRegressor(max_depth=10, min_samples_leaf=20)
+        binned = LGBMRegressor(n_estimators=1, max_depth=10, num_leaves=1024, verbose=-1)
+        ours = seconds(partial(arftool.grow, frame, **DEEP), repeats + 2)
+        peers = {
+            "rpart": in_r("deep", frame, repeats),
+            "scikit-learn": seconds(partial(tree.fit, x, y), repeats),
+            "LightGBM (approximate)": seconds(partial(binned.fit, x, y), repeats),
+        }
+        yield f"CART, {rows:,} × 20, depth 10", ours, peers
+    for method in ("XM", "NM"):
+        peeling = seconds(partial(arftool.grow, frame, method=method))
+        yield f"{method}, 1,000,000 × 20, defaults", peeling, {"arf's CART": ours}
+    predicting = seconds(partial(arftool.grow(frame, **DEEP).predict, frame))
+    peers = {"scikit-learn": seconds(partial(tree.predict, x))}
+    yield "predict, 1,000,000 rows, depth 10", predicting, peers
+
+
+def arf(python: str | None) -> Iterator[Row]:
+    for name, frame, repeats in (
+        ("100,000 × 20, planted box", box(100_000), 5),
+        ("2,000 × 10, planted box", box(2000, 10), 15),
+        ("2,000 × 10, noise", box(2000, 10, lift=0), 15),
+    ):
+        peers = {"ctree": in_r("ctree", frame, repeats), "rpart 10-fold": in_r("tenfold", frame, 3)}
+        for peer in ("PRIM", "pysubgroup") if python else ():
+            peers[peer] = in_python(python, peer, frame)
+        yield f"ARF, {name}", seconds(partial(arftool.grow, frame), repeats), peers
+
+
+def pima(python: str | None) -> Iterator[Row]:
+    frame = pd.read_csv(PIMA)
+    script = f"library(partykit); ctree(factor(RESPONSE) ~ ., read.csv('{PIMA}'))"
+    with tempfile.TemporaryDirectory() as folder:
+        command = (sys.executable, "-m", "arftool", "grow", PIMA, "--out", f"{folder}/model.json")
+        ours = seconds(partial(output_of, *command), 9)
+        peers = {"Rscript with ctree": seconds(partial(output_of, "Rscript", "-e", script), 9)}
+        if python:
+            frame.rename(columns={"RESPONSE": "y"}).to_csv(f"{folder}/pima.csv", index=False)
+            peer = (python, PEERS / "subgroups.py", "pysubgroup", f"{folder}/pima.csv")
+            peers["a pysubgroup script"] = seconds(partial(output_of, *peer), 3)
+    yield "`arf grow` on Pima, whole process", ours, peers
+    ours = seconds(partial(arftool.grow, frame, bootstrap=200))
+    yield "`--bootstrap 200` on Pima", ours, {"200 rpart fits": in_r("resamples", frame)}
+
+
+def forests(python: str | None) -> Iterator[Row]:
+    """Both sides measure out-of-bag error. arf also measures importance and a single tree."""
+    for name, frame, peer in (
+        ("classes", box(5000), RandomForestClassifier(max_features=4)),
+        ("numbers", friedman(5000), RandomForestRegressor(max_features=6, min_samples_leaf=5)),
+    ):
+        peer.set_params(n_estimators=500, n_jobs=-1, oob_score=True)
+        theirs = seconds(partial(peer.fit, frame.drop(columns="y"), frame.y), 3)
+        ours = seconds(partial(arftool.forest, frame), 3)
+        yield f"forest, 500 trees, 5,000 × 20, {name}", ours, {"scikit-learn": theirs}
+        with tempfile.TemporaryDirectory() as folder:
+            arftool.forest(frame, out=(file := Path(folder) / "forest.json"))
+            size, loading = file.stat().st_size / 1e6, seconds(partial(arftool.load, file))
+        yield f"loading that forest ({size:.1f} MB)", loading, {"growing it": ours}

@@ -1,0 +1,106 @@
+"""python -m benchmarks.study [--peer-python PATH] [--scale SHARE]
+
+Prints the tables of docs/evidence.md. The peers need R with rpart and partykit, and a Python with
+pysubgroup and ema_workbench.
+"""
+
+import subprocess
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import Executor, ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import click
+import numpy as np
+import pandas as pd
+
+from benchmarks.markdown import heading, row
+from benchmarks.study.cases import NULLS, PLANTED, SIX, random_for
+from benchmarks.study.measures import false_finding, overlap, planted_data, recovery
+
+PEERS = Path(__file__).parent.parent / "peers"
+PEER_RUNS = 100
+OWN_RUNS = 1000
+
+
+def false_findings(pool: Executor, runs: Callable[[int], range]) -> None:
+    heading("no predictor matters", "rows", "runs", "any subset reported")
+    for name, case in NULLS.items():
+        found = list(pool.map(partial(false_finding, name), runs(case.runs), chunksize=10))
+        row([name, f"{case.rows:,}", f"{len(found):,}", f"{np.mean(found):.1%}"])
+
+
+def own_recovery(pool: Executor, seeds: range) -> dict[str, list[float]]:
+    heading(
+        "planted", "found", "subsets listed", "noise variable", "interval covers",
+        "median overlap", "with a 100-level noise factor",
+    )  # fmt: skip
+    overlaps = {}
+    for name in PLANTED:
+        runs = pd.DataFrame(pool.map(partial(recovery, name), seeds, chunksize=10))
+        found = runs[runs.subsets > 0]
+        shares = (len(found) / len(runs), runs.noise_variable.mean(), found.covered.mean())
+        first, *others = (f"{share:.1%}" for share in shares)
+        medians = (f"{each.median():.3f}" for each in (runs.overlap, runs.overlap_with_site))
+        row([name, first, f"{found.subsets.mean():.2f}", *others, *medians])
+        overlaps[name] = list(runs.overlap)
+    return overlaps
+
+
+def peer_subsets(frames: list[pd.DataFrame], command: list[str]) -> list[list[np.ndarray]]:
+    with tempfile.TemporaryDirectory() as folder:
+        files = [f"{folder}/{index}.csv" for index in range(len(frames))]
+        for frame, file in zip(frames, files, strict=True):
+            frame.to_csv(file, index=False)
+        output = subprocess.run([*command, *files], check=True, stdout=subprocess.PIPE, text=True)
+    everyone = np.arange(len(frames[0]))
+    lists = (line.split("\t")[0].split(";") for line in output.stdout.splitlines())
+    return [
+        [np.isin(everyone, np.array(rows.split(), int)) for rows in subsets if rows.strip()]
+        for subsets in lists
+    ]
+
+
+def comparison(pool: Executor, seeds: range, own: dict[str, list[float]], python: str) -> None:
+    peers = {name: ["Rscript", f"{PEERS}/study.R", name] for name in ("rpart", "ctree")}
+    peers |= {name: [python, f"{PEERS}/subgroups.py", name] for name in ("pysubgroup", "PRIM")}
+    heading("overlap: median (mean)", "arf", *peers)
+    shortfalls = []
+    for name, case in PLANTED.items():
+        frames = [planted_data(name, seed) for seed in seeds]
+        overlaps = [own[name][: len(seeds)]] + [
+            [overlap(case.members(frame), top) for frame, top in zip(frames, found, strict=True)]
+            for found in pool.map(partial(peer_subsets, frames), peers.values())
+        ]
+        row([name, *(f"{np.median(each):.3f} ({np.mean(each):.3f})" for each in overlaps)])
+        shortfalls += [1 - np.mean(overlaps, axis=1)] * (name in SIX)
+    row(["1 − mean overlap, first six", *(f"{each:.3f}" for each in np.mean(shortfalls, axis=0))])
+    name = "balanced binary"
+    frames = [NULLS[name].draw(random_for(name, seed)) for seed in seeds]
+    reported = [list(pool.map(partial(false_finding, name), seeds))]
+    reported += pool.map(partial(peer_subsets, frames), peers.values())
+    row(
+        [
+            "a subset in pure noise",
+            *(f"{np.mean([bool(x) for x in each]):.0%}" for each in reported),
+        ]
+    )
+
+
+@click.command(help=__doc__)
+@click.option("--peer-python", help="The Python that has the peers. Without it, they are left out.")
+@click.option("--scale", default=1.0, help="The share of the runs to make.")
+def main(peer_python: str | None, scale: float) -> None:
+    def runs(count: int) -> range:
+        return range(max(round(count * scale), 2))
+
+    with ProcessPoolExecutor() as pool:
+        false_findings(pool, runs)
+        own = own_recovery(pool, runs(OWN_RUNS))
+        if peer_python:
+            comparison(pool, runs(PEER_RUNS), own, peer_python)
+
+
+if __name__ == "__main__":
+    main()

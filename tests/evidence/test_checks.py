@@ -1,0 +1,144 @@
+"""Subsets, and the bootstrap, junk, holdout and validation checks on them."""
+
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import arftool
+from tests import oracle
+from tests.data import BOSTON, PIMA, awkward, planted_box
+
+
+def test_without_refinement_each_significant_split_gives_its_node():
+    model = arftool.grow(BOSTON, direction="both", no_refine=True)
+    significant, subsets = model.nodes.query("significant").set_index("node"), model.subsets
+    assert sorted(subsets.node) == sorted(significant.index)
+    assert subsets.rule.tolist() == significant.rule[subsets.node].tolist()
+    sign = subsets.direction.map({"high": 1, "low": -1})
+    assert (
+        sign * (subsets["mean"] - subsets.overall_mean) * subsets.n**0.5
+    ).is_monotonic_decreasing
+    frame = pd.read_csv(BOSTON)
+    rows = {each.subset: oracle.rows_of(each.rule, frame) for each in subsets.itertuples()}
+    for each in subsets.itertuples():
+        inner = rows[each.subset]
+        outers = [r.sum() for r in rows.values() if r[inner].all() and r.sum() > each.n]
+        assert (rows[each.within].sum() if outers else None) == min(outers, default=None)
+        assert pd.isna(each.within) == (not outers)
+
+
+def test_low_is_the_mirror_of_high():
+    frame = pd.read_csv(BOSTON)
+    for method in ("ARF", "CART"):
+        low = arftool.grow(frame, method=method, direction="low").subsets
+        high = arftool.grow(frame.assign(MEDV=-frame.MEDV), method=method).subsets
+        assert low.rule.tolist() == high.rule.tolist()
+        mirrored = -high[["mean", "ci_high", "ci_low"]].to_numpy()
+        assert low[["mean", "ci_low", "ci_high"]].to_numpy() == pytest.approx(mirrored)
+
+
+@pytest.mark.parametrize("method", ["ARF", "CART"])
+def test_each_level_of_the_response_gets_its_subsets(method):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": np.arange(600), "noise": random.random(600)})
+    frame["y"] = np.array(list("abc"))[np.where(random.random(600) < 0.9, frame.x // 200, 0)]
+    model = arftool.grow(frame, method=method, highresp="b,c")
+    top = model.subsets.drop_duplicates("target").set_index("target")
+    assert top.n.to_dict() == pytest.approx({"b": 200, "c": 200}, abs=4)
+    assert (model.predict(frame).prediction == frame.y).mean() > 0.9
+    root = model.nodes.iloc[0]
+    assert (root.predicted, root.loss) == ("a", (frame.y != "a").sum())
+    assert root.share_b == (frame.y == "b").mean()
+
+
+def test_medians_are_reported_and_resist_outliers():
+    frame, inside = planted_box(0)
+    frame["y"] = np.random.default_rng(0).standard_cauchy(len(frame)) + 3 * inside
+    model = arftool.grow(frame, statistic="median")
+    top = model.subsets.iloc[0]
+    rows = oracle.rows_of(top.rule, frame)
+    assert (rows & inside).sum() / (rows | inside).sum() > 0.9
+    assert (top["mean"], top.overall_mean) == (frame.y[rows].median(), frame.y.median())
+
+
+def test_a_real_subset_comes_back_with_its_bounds():
+    model = arftool.grow(planted_box(0)[0], bootstrap=40)
+    stability, top = model.fit.stability, model.subsets.iloc[0]
+    assert top.recurrence > 0.9
+    assert top["mean"] - 0.05 < top.corrected_mean < top["mean"]
+    for spread in stability.subsets[0].bounds:
+        planted = {0: (0.3, 0.65), 1: (0.25, 0.6)}[spread.variable]
+        assert (spread.low[1], spread.high[1]) == pytest.approx(planted, abs=0.02)
+    assert sum(stability.first_split[:2]) > 0.9
+    assert min(stability.in_subset[:2]) == 1 > max(stability.in_subset[2:])
+
+
+def test_a_chance_subset_is_corrected_towards_the_rest():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(300, 6))).add_prefix("x")
+    subsets = arftool.grow(frame, significance="nominal", bootstrap=100).subsets
+    assert subsets.recurrence.max() < 0.6
+    assert (subsets["mean"] - subsets.corrected_mean).mean() > 0.05
+
+
+def test_junk_marks_weak_splits_and_leaves_the_tree_alone():
+    frame = planted_box(1)[0]
+    plain, model = arftool.grow(frame), arftool.grow(frame, junk=10)
+    nodes = model.nodes
+    pd.testing.assert_frame_equal(nodes.drop(columns="beats_junk"), plain.nodes)
+    assert nodes.beats_junk[nodes.significant].min() == 1
+    assert nodes.beats_junk[nodes.variable.isin(["x2", "x3", "x4"])].mean() < 0.6
+
+
+def test_held_out_rows_are_never_searched():
+    frame = planted_box(2)[0]
+    model = arftool.grow(frame, holdout=0.25)
+    searched = frame.x0.isin(model.dataset().columns[0])
+    assert searched.sum() == 1500
+    pd.testing.assert_frame_equal(model.nodes, arftool.grow(frame[searched]).nodes)
+    top, held = model.subsets.iloc[0], frame[~searched]
+    y = held.y[oracle.rows_of(top.rule, held)]
+    assert (top.holdout_n, top.holdout_mean) == pytest.approx((len(y), y.mean()))
+
+
+def test_too_few_rows_for_a_holdout():
+    with pytest.raises(arftool.ArfError, match="each part needs at least 20"):
+        arftool.grow(awkward(0, 60), holdout=0.1)
+
+
+def test_validation_recounts_new_data():
+    model, new = arftool.grow(planted_box(3)[0]), planted_box(4)[0]
+    validation = model.validate(new)
+    check = model.checks(validation).iloc[0]
+    y = new.y[oracle.rows_of(check.rule, new)]
+    wilson = stats.binomtest(y.sum(), len(y)).proportion_ci(method="wilson")
+    assert (check.n, check["mean"], check.ci_low, check.ci_high) == pytest.approx(
+        (len(y), y.mean(), *wilson)
+    )
+    predicted = model.predict(new).prediction > 0.5
+    assert list(map(list, validation.confusion)) == pd.crosstab(new.y, predicted).values.tolist()
+    assert validation.error == (predicted != new.y).mean()
+    with pytest.raises(arftool.ArfError, match="x1"):
+        model.validate(new.drop(columns="x1"))
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "CART", "prune": "cv"}, {"method": "NM"}])
+def test_cores_and_executors_change_nothing(options):
+    options = {"bootstrap": 50, "junk": 2, **options}
+    expected = arftool.grow(PIMA, jobs=1, **options).fit
+    assert arftool.grow(PIMA, jobs=3, **options).fit == expected
+    with ProcessPoolExecutor(2) as pool:
+        assert arftool.grow(PIMA, executor=pool, **options).fit == expected
+
+
+def test_a_dask_cluster_gives_the_same_models():
+    distributed = pytest.importorskip("distributed")
+    local = {"processes": False, "n_workers": 2, "dashboard_address": None, "host": "127.0.0.1"}
+    with distributed.Client(**local, protocol="tcp") as client:
+        tree = arftool.grow(PIMA, bootstrap=50, executor=client.get_executor())
+        forest = arftool.forest(PIMA, ntree=250, executor=client.get_executor())
+    assert tree.fit == arftool.grow(PIMA, bootstrap=50).fit
+    assert forest.fit.errors == arftool.forest(PIMA, ntree=250).fit.errors
