@@ -214,7 +214,7 @@ def finding(analysis: Analysis, subset: Subset) -> str:
     """How many rows a subset has, how they differ from the others, and how sure that is."""
     wording = Wording.of(analysis)
     inside = f", all within subset {subset.within}" if subset.within else ""
-    test = f"({'nominal ' if subset.p_adjusted is None else ''}{p_statement(shown_p(subset))})"
+    test = ("nominal " if subset.p_adjusted is None else "") + p_statement(shown_p(subset))
     others = f"{wording.value(subset.rest_mean)} in all other rows"
     text = (
         f"In these {counted(subset.n, 'row')} ({percent(subset.n / analysis.rows)} of the data"
@@ -222,12 +222,12 @@ def finding(analysis: Analysis, subset: Subset) -> str:
         f"interval {wording.interval(subset)})"
     )
     if not subset.local:
-        return f"{text}, against {others} {test}."
+        return f"{text}, against {others} ({test} for the split that found it)."
     tree = analysis.trees[subset.tree]
     parent = tree.node(tree.node(subset.node).parent or tree.root.number)
     return (
         f"{text}. That is {subset.direction} against the {wording.value(wording.level(parent))} of "
-        f"the {counted(parent.n, 'row')} that it was split from {test}, but not against {others}."
+        f"the {counted(parent.n, 'row')} that it was split from ({test}), but not against {others}."
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from arftool.cli.options import config_option, setting_options
-from arftool.cli.report import split_names
+from arftool.cli.report import given_option
 from arftool.errors import UsageError
 from arftool.files import check_outputs, write_atomically
 from arftool.settings import OPTIONS, gather
@@ -30,13 +30,7 @@ Examples:
 @click.argument("data")
 @click.option("--x", metavar="COLUMN", help="The variable across.")
 @click.option("--y", metavar="COLUMN", help="The variable up. Default: the response.")
-@click.option(
-    "--given",
-    metavar="A,B",
-    multiple=True,
-    callback=split_names,
-    help="One or two variables that cut the plot into panels.",
-)
+@given_option
 @click.option("--pairs", is_flag=True, help="Plot every pair of predictors.")
 @click.option("--out", metavar="FILE", required=True, help="A .pdf, .svg or .png file to write.")
 @config_option

@@ -23,9 +23,18 @@ Examples:
 """
 
 
-def split_names(_: object, __: object, values: tuple[str, ...]) -> tuple[str, ...]:
+def _split_names(_: object, __: object, values: tuple[str, ...]) -> tuple[str, ...]:
     """A click callback for an option that may be repeated, or list names with commas."""
     return tuple(name for value in values for name in parsing.names(value))
+
+
+given_option = click.option(
+    "--given",
+    metavar="A,B",
+    multiple=True,
+    callback=_split_names,
+    help="One or two variables that cut a plot into panels.",
+)
 
 
 @click.command("report", epilog=EXAMPLES)
@@ -40,16 +49,10 @@ def split_names(_: object, __: object, values: tuple[str, ...]) -> tuple[str, ..
     "--sections",
     metavar="A,B",
     multiple=True,
-    callback=split_names,
+    callback=_split_names,
     help="More sections: criterion, runners-up, response, pairs, linear, stability, or all.",
 )
-@click.option(
-    "--given",
-    metavar="A,B",
-    multiple=True,
-    callback=split_names,
-    help="One or two variables that cut the plots into panels.",
-)
+@given_option
 @click.option("--paper", metavar="A4|Letter", help="The page size. Default: A4.")
 @click.option(
     "--tree",

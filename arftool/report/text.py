@@ -1,5 +1,6 @@
 """Paragraphs and headings. All text is escaped here, so none is ever read as markup."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -61,10 +62,12 @@ def labelled(label: str, *words: Words) -> Paragraph:
 
 def _markup(span: Span, bold: bool) -> str:
     colour = span.colour or (theme.BLUE if span.link else None)
+    # A line never breaks at a comparison sign. The PDF still holds ordinary spaces.
+    text = re.sub(" ([<>≤≥=]) ", "\u00a0\\1\u00a0", fonts.printable(span.text))
     attribute = f' color="{colour}"' if colour else ""
     markup = "".join(
         f'<font name="{font}"{attribute}>{escape(piece)}</font>'
-        for font, piece in fonts.runs(fonts.printable(span.text), bold or span.bold)
+        for font, piece in fonts.runs(text, bold or span.bold)
     )
     if span.new_line:
         markup = f"<br/>{markup}"

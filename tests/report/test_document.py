@@ -52,7 +52,7 @@ def test_the_summary_gives_the_published_subset_against_the_other_rows(pima_page
     # 98 of 122 rows inside, and 170 of the other 646.
     assert re.search(
         r"PLASMA ≥ 155 In these 122 rows \(15.9% of the data\) the rate of “RESPONSE = 1” is 80.3% "
-        r"\(95% interval [^)]+\), against 26.3% in all other rows \(p < 0.001\)",
+        r"\(95% interval [^)]+\), against 26.3% in all other rows \(p < 0.001",
         pima_pages[0],
     )
     assert "do not show cause and effect" in pima_pages[0]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
+from statistics import median
 
 Line = list[tuple[float, float]]
 Size = tuple[float, float]
@@ -177,7 +178,7 @@ def _offsets(
             shared = [(left[0], right[1] + place) for left, right in pairs]
             joined = shared + joined[len(shared) :] + moved[len(shared) :]
             places.append(place)
-        middle = (places[0] + places[-1]) / 2 if places else 0.0
+        middle = median(places) if places else 0.0
         offsets |= {c: p - middle for c, p in zip(children.get(node, ()), places, strict=True)}
         own = (-breadths[node] / 2, breadths[node] / 2)
         outlines[node] = [own, *((low - middle, high - middle) for low, high in joined)]
