@@ -43,7 +43,8 @@ def colliding_characters(page):
 def assert_tidy(content):
     """Nothing in the margins but the running foot, no small text, and no text over text."""
     for page in pages_of(content):
-        for mark in (*page.chars, *page.curves, *page.lines, *page.rects):
+        ink = [character for character in page.chars if character["text"].strip()]
+        for mark in (*ink, *page.curves, *page.lines, *page.rects):
             assert mark["x0"] >= 49 and mark["x1"] <= page.width - 49, (page, mark)
             in_foot = "text" in mark and page.height - 36 < mark["top"] < page.height - 26
             assert mark["top"] >= 48 and (mark["bottom"] <= page.height - 48 or in_foot), (

@@ -80,7 +80,7 @@ def criterion_plot(
     """A panel for each variable's scale, values and scores. The best score of all is marked."""
     every = np.concatenate([scores for _, _, scores in profiles])
     y, xs = Axis.spanning(label, every.min(), every.max()), [Axis.of(each[0]) for each in profiles]
-    picture, plots = grid(width, 70, xs, y, [Title()] * len(xs), min(4, len(xs)), keyed=False)
+    picture, plots = grid(width, 56, xs, y, [Title()] * len(xs), min(4, len(xs)), keyed=False)
     for axes, (scale, values, scores) in zip(plots, profiles, strict=True):
         # The best of each run of values, so that thinning never loses a peak.
         runs = np.array_split(np.arange(len(scores)), min(len(scores), MOST_STEPS))

@@ -45,7 +45,7 @@ def criterion(chapter: Chapter[Analysis]) -> Story:
         yield from chapter.figure(
             criterion_plot(profiles[:MOST_PANELS], "T" if arf else "Score", chapter.page.width),
             f"The score of {candidate} at each value, best variables first; factors are not shown. "
-            "A sharp peak pins the bound down, and a flat one leaves it uncertain.",
+            "The diamond is the highest. A sharp peak pins the bound down; a flat one does not.",
         )
     if not drawn:
         yield paragraph("No split had a numeric variable to choose from.")
