@@ -17,7 +17,7 @@ Bools = NDArray[np.bool_]
 
 def starts_of(sizes: Ints) -> Ints:
     starts = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=starts[1:])
+    sizes.cumsum(out=starts[1:])
     return starts
 
 
@@ -28,7 +28,15 @@ def sizes_of(starts: Ints) -> Ints:
 def ranges(firsts: Ints, sizes: Ints) -> Ints:
     """The runs first, first + 1, … of the given sizes, one after another."""
     starts = starts_of(sizes)
-    return np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(sizes)
+    places = np.arange(starts[-1])
+    if len(sizes) * 2000 < len(places):
+        for start, size, first in zip(
+            starts.tolist(), sizes.tolist(), firsts.tolist(), strict=False
+        ):
+            places[start : start + size] += first - start
+    else:
+        places += (firsts - starts[:-1]).repeat(sizes)
+    return places
 
 
 def run_starts(values: np.ndarray) -> Bools:

@@ -43,7 +43,7 @@ def analyse(whole: Dataset, settings: Settings, workers: Workers) -> Analysis:
         numbers.append(number)
         asked.append((question, cp))
 
-    subsets = subsets_of(searches, numbers, data, settings)
+    subsets = subsets_of(searches, numbers, data, settings, workers)
     record = (settings.for_model(), data.schema, data.source, versions(), len(data))
     analysis = Analysis(*record, tuple(trees), subsets, complexity=complexity)
     if settings.bootstrap:

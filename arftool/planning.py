@@ -9,7 +9,7 @@ import numpy as np
 from arftool.arrays import Floats
 from arftool.errors import ArfError, UsageError
 from arftool.evidence.significance import Testing
-from arftool.growth.grower import Plan
+from arftool.growth.plan import Plan
 from arftool.model.schema import Dataset, Schema
 from arftool.prepare.dataset import predictor_indexes
 from arftool.search import criteria

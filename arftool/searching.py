@@ -7,10 +7,10 @@ import numpy as np
 
 from arftool.arrays import Bools, Floats
 from arftool.evidence.leads import Leads, leads_of
-from arftool.evidence.significance import Tester
 from arftool.growth.conditions import Conditions
-from arftool.growth.grower import Sample, grow
+from arftool.growth.grower import grow
 from arftool.growth.grown import Grown
+from arftool.growth.plan import Sample
 from arftool.growth.pruning import complexities, surviving
 from arftool.model.schema import Dataset
 from arftool.planning import Question
@@ -72,9 +72,8 @@ def search(
     workers: Workers = SERIAL,
 ) -> Search:
     testing, plan = question.testing, question.plan
-    tester = Tester(testing)
-    examine = tester if testing.intervals or testing.mode != "none" else None
+    examine = testing.examine if testing.intervals or testing.mode != "none" else None
     grown = grow(predictors, question.response(data), plan, sample, examine, workers=workers)
-    leads = leads_of(grown, tester.results(), testing, question.direction, question.sign)
+    leads = leads_of(grown, testing, question.direction, question.sign)
     conditions = Conditions(grown, predictors, data.schema.predictors, plan.rules)
     return Search(question, grown, conditions, leads, np.ones_like(grown.nodes.n, bool))

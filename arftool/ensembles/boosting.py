@@ -12,7 +12,8 @@ from arftool.errors import ArfError
 from arftool.evidence.sampling import folds, stream
 from arftool.evidence.validation import error
 from arftool.growth.flattening import flattened, predictions
-from arftool.growth.grower import Sample, grow
+from arftool.growth.grower import grow
+from arftool.growth.plan import Sample
 from arftool.model.schema import Dataset
 from arftool.model.splits import Splits
 from arftool.planning import plan_for

@@ -11,7 +11,8 @@ from arftool.errors import ArfError
 from arftool.evidence.sampling import batches, stream
 from arftool.evidence.validation import error, losses
 from arftool.growth.flattening import flattened, predictions
-from arftool.growth.grower import Sample, grow
+from arftool.growth.grower import grow
+from arftool.growth.plan import Sample
 from arftool.model.schema import Dataset
 from arftool.model.splits import Splits
 from arftool.planning import plan_for

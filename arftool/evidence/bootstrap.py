@@ -10,7 +10,7 @@ from arftool.arrays import Bools
 from arftool.evidence.intervals import centre
 from arftool.evidence.sampling import batches, stream
 from arftool.evidence.subsets import aimed_findings
-from arftool.growth.grower import Sample
+from arftool.growth.plan import Sample
 from arftool.model.condition import Rule, selected
 from arftool.model.findings import BoundSpread, Recurrence, Stability, Subset
 from arftool.model.schema import Dataset

@@ -7,7 +7,8 @@ import numpy as np
 
 from arftool.arrays import Floats
 from arftool.evidence.sampling import stream
-from arftool.growth.grower import Plan, Sample, grow
+from arftool.growth.grower import grow
+from arftool.growth.plan import Plan, Sample
 from arftool.model.schema import Dataset
 from arftool.model.tree import Tree
 from arftool.planning import Question

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints
-from arftool.evidence.significance import Testing, Tests
+from arftool.evidence.significance import Testing
 from arftool.evidence.tails import log_normal_tail
 from arftool.growth.choosing import BELOW, INSIDE
 from arftool.growth.grown import Grown
@@ -28,28 +28,31 @@ class Leads:
         return Leads(*(values[kept] for values in vars(self).values()))
 
 
-def leads_of(grown: Grown, tests: Tests, testing: Testing, direction: str, sign: int) -> Leads:
+def leads_of(grown: Grown, testing: Testing, direction: str, sign: int) -> Leads:
     """`sign` is that of the response the tree was grown on."""
-    nodes = grown.nodes
+    nodes, choices = grown.nodes, grown.choices
+    tested = np.flatnonzero(choices.taken & bool(len(choices.tests)))
+    parent, shape = choices.node[tested], (3, max(len(testing.classes), 1), len(tested))
+    inside_z, p_adjusted, log_search = choices.tests[:, tested].reshape(shape)
     child = np.full((4, len(nodes.n)), -1)
     born = np.flatnonzero(nodes.parent >= 0)
     child[nodes.part[born], nodes.parent[born]] = born
-    inside, other = child[INSIDE, tests.node], child[BELOW, tests.node]
-    higher = np.where(tests.inside_is_higher | testing.intervals, inside, other)
+    inside, other = child[INSIDE, parent], child[BELOW, parent]
+    higher = np.where((inside_z > 0) | testing.intervals, inside, other)
     wanted = {"high": [1], "low": [-1], "both": [1, -1]}[direction]
     node = np.array([higher if each == sign else inside + other - higher for each in wanted])
 
     def spread(values: np.ndarray) -> np.ndarray:
         return np.broadcast_to(values, node.shape).ravel()
 
-    signs, z = spread(np.array(wanted)[:, None, None]), spread(tests.z)
-    size = spread(nodes.n[tests.node])
+    signs, z = spread(np.array(wanted)[:, None, None]), spread(np.abs(inside_z))
+    size = spread(nodes.n[parent])
     first_term = z * np.sqrt((size - nodes.n[node.ravel()]) / (size - 1))
     p_nominal = np.exp(np.maximum(log_normal_tail(first_term), -690))
     if testing.mode == "none":
         p_nominal[:] = np.nan
-    p_adjusted = spread(tests.p_adjusted)
+    p_adjusted = spread(p_adjusted)
     significant = (p_nominal if testing.mode == "nominal" else p_adjusted) <= testing.alpha
-    target = spread(np.arange(len(tests.z))[:, None])
-    search = spread(tests.log_search)
+    target = spread(np.arange(len(inside_z))[:, None])
+    search = spread(log_search)
     return Leads(node.ravel(), target, signs, z * signs, p_nominal, p_adjusted, significant, search)

@@ -6,19 +6,17 @@ of a variable is the run of sorted rows with the largest sum.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, run_starts
+from arftool.arrays import Bools, Floats
+from arftool.evidence.field import Evidence, Field, Profile
 from arftool.growth import bounds
 from arftool.growth.conditions import as_levels
 from arftool.model.condition import Condition, Rule, merged
-from arftool.model.schema import Variable
 from arftool.search.groups import log_groupings
-from arftool.search.predictors import sort_values
 
 ROUNDS = 5
 BOUND_COST = 3.0
@@ -28,42 +26,7 @@ ENTRY_COST = 10.0
 DILUTION_Z = 3.5
 """A subset does not take in rows whose mean is below its own by this many standard errors."""
 
-
-@dataclass(frozen=True)
-class Field:
-    """The rows on which subsets are judged. `score` is the response, turned so that high is
-    sought: 0 or 1 if `binary`, and otherwise standardised."""
-
-    columns: Sequence[Floats]
-    variables: Sequence[Variable]
-    score: Floats
-    binary: bool
-    min_size: int
-    closed_bounds: bool
-    orders: dict[int, tuple[Ints, int]] = field(default_factory=dict)
-
-    @cached_property
-    def moments(self) -> tuple[float, float]:
-        """The sum of the scores, and of their squares."""
-        return float(self.score.sum()), float((self.score * self.score).sum())
-
-    def contrast(self, higher: Bools, lower: Bools) -> float:
-        """The z score of one set of rows against another."""
-        first, second = self.score.compress(higher), self.score.compress(lower)
-        if not (len(first) and len(second)):
-            return 0.0
-        size, sums = len(first) + len(second), (first.sum(), second.sum())
-        squares = (first * first).sum() + (second * second).sum() - sum(sums) ** 2 / size
-        error = math.sqrt(max(squares, 1e-12) / (len(first) * len(second)))
-        return float(sums[0] / len(first) - sums[1] / len(second)) / error
-
-    def sorted_rows(self, variable: int, pool: Bools) -> tuple[Ints, Ints]:
-        """The pool's observed rows in order of value, and its missing rows."""
-        if variable not in self.orders:
-            self.orders[variable] = sort_values(self.columns[variable])[::2]
-        order, observed = self.orders[variable]
-        wanted = pool.take(order)
-        return order[:observed].compress(wanted[:observed]), order[observed:][wanted[observed:]]
+Picker = Callable[[Floats], np.intp | int]
 
 
 def refined(
@@ -94,7 +57,7 @@ class _Fitting:
         self.conditions = {condition.variable: condition for condition in rule}
         self.met = {each.variable: each.holds(field.columns[each.variable]) for each in rule}
         self.inside = self._pool(None)
-        self.evidence = _Evidence.of(field, self.inside)
+        self.evidence = Evidence.of(field, self.inside)
 
     def settle(self, costs: dict[int, float]) -> None:
         """Refit these variables in turn, each at its cost, until the rows stop changing."""
@@ -111,7 +74,7 @@ class _Fitting:
         if self.field.contrast(self.inside, pool & ~self.inside) > least_z or pool.all():
             return True
         del self.conditions[variable], self.met[variable]
-        self.inside, self.evidence = pool, _Evidence.of(self.field, pool)
+        self.inside, self.evidence = pool, Evidence.of(self.field, pool)
         return False
 
     def _refit(self, variable: int, cost: float) -> bool:
@@ -128,7 +91,7 @@ class _Fitting:
         if changed:
             if field.contrast(now & inside, now & ~inside) > DILUTION_Z:
                 return False
-            self.inside, self.evidence = now, _Evidence.of(field, now)
+            self.inside, self.evidence = now, Evidence.of(field, now)
         if condition:
             self.conditions[variable], self.met[variable] = condition, meets
         else:
@@ -143,63 +106,49 @@ class _Fitting:
 
 def halves(rule: Rule, inside: Bools, field: Field) -> tuple[Rule, Rule] | None:
     """The two parts of a subset that spans a stretch of ordinary rows, if it does."""
-    evidence, count = _Evidence.of(field, inside), np.count_nonzero(inside)
+    evidence, count = Evidence.of(field, inside), np.count_nonzero(inside)
     for own in (condition for condition in rule if condition.levels is None):
-        rows, _ = field.sorted_rows(own.variable, inside)
-        values, sums = _by_value(field, own.variable, rows, evidence)
+        profile = field.along(own.variable, inside, evidence)
+        sums = profile.sums
         end = int((np.maximum.accumulate(sums) - sums).argmax())
         start = int(sums[: end + 1].argmax())
         parts = (sums[start], sums[start] - sums[end], sums[-1] - sums[end])
         if min(parts) > math.log(count * len(rule)) + BOUND_COST:
-            high = _high(field, own.variable, values, start)
+            high = _high(field, own.variable, profile, start)
             below = Condition(own.variable, high=high, high_strict=not field.closed_bounds)
-            above = Condition(own.variable, _low(field, own.variable, values, end), missing=True)
+            above = Condition(own.variable, _low(field, own.variable, profile, end), missing=True)
             return merged([*rule, below]), merged([*rule, above])
     return None
 
 
-@dataclass(frozen=True)
-class _Evidence:
-    """A row's log likelihood ratio, inside to outside, is slope * (score - threshold)."""
-
-    slope: float
-    threshold: float
-
-    @classmethod
-    def of(cls, field: Field, inside: Bools) -> "_Evidence":
-        scores, (total, squares) = field.score.compress(inside), field.moments
-        count, others, within = len(scores), len(inside) - len(scores), float(scores.sum())
-        if field.binary:
-            high, low = (within + 0.5) / (count + 1), (total - within + 0.5) / (others + 1)
-            absent = math.log((1 - low) / (1 - high))
-            slope = math.log(high / low) + absent
-            return cls(slope, absent / slope) if slope > 0 else cls(0.0, 0.0)
-        high, low = within / count, (total - within) / others
-        pooled = (squares - count * high * high - others * low * low) / len(inside)
-        variance = max(pooled, float((scores * scores).sum()) / count - high * high, 1e-6)
-        return cls(max(high - low, 0) / variance, (high + low) / 2)
-
-    def __call__(self, scores: Floats) -> Floats:
-        return (scores - self.threshold) * self.slope
-
-
 def _refit_range(
-    field: Field, variable: int, pool: Bools, inside: Bools, evidence: _Evidence, cost: float
+    field: Field, variable: int, pool: Bools, inside: Bools, evidence: Evidence, cost: float
 ) -> Condition | None:
-    rows, missing_rows = field.sorted_rows(variable, pool)
-    held = rows.compress(inside.take(rows))
-    if not len(held):
-        return Condition(variable, levels=(), missing=True) if len(rows) else None
-    values, sums = _by_value(field, variable, rows, evidence)
-    missing = float(evidence(field.score[missing_rows]).sum()) if len(missing_rows) else 0.0
+    profile = field.along(variable, pool, evidence)
+    sums, missing, held = profile.sums, profile.missing, inside.take(profile.rows)
+    if not held.any():
+        return Condition(variable, levels=(), missing=True) if len(held) else None
 
     # The range must overlap the one it replaces, or it could jump to some other subset's rows.
-    first_held, last_held = values.searchsorted(field.columns[variable][held[[0, -1]]]).tolist()
-    last, starts, ends = len(values), sums[:-1].copy(), sums[1:].copy()
-    starts[last_held + 1 :], ends[:first_held] = np.inf, -np.inf
-    end = int((ends - np.minimum.accumulate(starts)).argmax()) + 1
-    spans = [(0, last), (int(starts.argmin()), last), (0, int(ends.argmax()) + 1)]
-    spans += [(int(starts[:end].argmin()), end), (last, last)]
+    ends_held = [held.argmax(), len(held) - 1 - held[::-1].argmax()]
+    latest_start, earliest_end = (
+        profile.edges.searchsorted(ends_held[::-1], "right") - [1, 0]
+    ).tolist()
+    last = len(sums) - 1
+
+    def best_start(end: int, first: int = 0, pick: Picker = np.argmax) -> int:
+        return first + int(pick(-sums[first : min(end, latest_start + 1)]))
+
+    def best_end(start: int, final: int = last, pick: Picker = np.argmax) -> int:
+        first = max(start + 1, earliest_end)
+        return first + int(pick(sums[first : final + 1]))
+
+    low_only, high_only = best_start(last), best_end(0)
+    spans = [(0, last), (low_only, last), (0, high_only), (low_only, best_end(low_only))]
+    spans += [(best_start(high_only), high_only), (last, last)]
+    # Those miss a range with ordinary rows on both sides, which is found from where it was.
+    end = best_end(best_start((earliest_end + latest_start + 1) // 2))
+    spans.append((best_start(end), end))
 
     def worth(span: tuple[int, int]) -> float:
         count = max((span[0] > 0) + (span[1] < last), 1)
@@ -210,39 +159,26 @@ def _refit_range(
         return None
     if start == end:
         return Condition(variable, levels=(), missing=True)
-    start = start and 1 + _likelihood_median(-starts[1:end])
-    end = last if end == last else start + 1 + _likelihood_median(ends[start:-1])
-    low = _low(field, variable, values, start) if start else None
-    high = _high(field, variable, values, end) if end < last else None
+    start = start and best_start(end, 1, _likelihood_median)
+    end = end if end == last else best_end(start, last - 1, _likelihood_median)
+    low = _low(field, variable, profile, start) if start else None
+    high = _high(field, variable, profile, end) if end < last else None
     strict = high is not None and not field.closed_bounds
     condition = Condition(variable, low, high, False, strict, None, missing > 0)
     return as_levels(condition, field.variables[variable])
 
 
-def _by_value(
-    field: Field, variable: int, rows: Ints, evidence: _Evidence
-) -> tuple[Floats, Floats]:
-    """The distinct values of sorted rows, and the evidence summed before each and after all."""
-    values = field.columns[variable].take(rows)
-    firsts = np.flatnonzero(run_starts(values))
-    sums = np.zeros(len(rows) + 1)
-    evidence(field.score.take(rows)).cumsum(out=sums[1:])
-    if len(firsts) == len(rows):
-        return values, sums
-    return values.take(firsts), sums.take(np.append(firsts, len(rows)))
-
-
-def _low(field: Field, variable: int, values: Floats, first: int) -> float:
-    below, above = values[first - 1 : first + 1].tolist()
+def _low(field: Field, variable: int, profile: Profile, first: int) -> float:
+    below, above = profile.around(first)
     if field.closed_bounds:
         return bounds.lower_bound(below, above)
     return bounds.cut_between(below, above, field.variables[variable].kind in ("date", "datetime"))
 
 
-def _high(field: Field, variable: int, values: Floats, end: int) -> float:
+def _high(field: Field, variable: int, profile: Profile, end: int) -> float:
     if field.closed_bounds:
-        return bounds.upper_bound(*values[end - 1 : end + 1].tolist())
-    return _low(field, variable, values, end)
+        return bounds.upper_bound(*profile.around(end))
+    return _low(field, variable, profile, end)
 
 
 def _likelihood_median(log_likelihoods: Floats) -> int:
@@ -254,12 +190,13 @@ def _likelihood_median(log_likelihoods: Floats) -> int:
 
 
 def _refit_levels(
-    field: Field, variable: int, pool: Bools, inside: Bools, evidence: _Evidence, cost: float
+    field: Field, variable: int, pool: Bools, inside: Bools, evidence: Evidence, cost: float
 ) -> Condition | None:
     missing = len(field.variables[variable].levels)
     codes = np.fmin(field.columns[variable].compress(pool), missing).astype(np.int64)
-    present = np.flatnonzero(np.bincount(codes))
-    gains = np.bincount(codes, evidence(field.score.compress(pool)))[present]
+    counts, sums = np.bincount(codes), np.bincount(codes, field.score.compress(pool))
+    present = np.flatnonzero(counts)
+    gains = evidence(sums.astype(np.float64), counts)[present]
     if len(present) < 2:
         return None
     order = (-gains.round(9)).argsort(kind="stable")

@@ -4,7 +4,7 @@ import numpy as np
 
 from arftool.arrays import Floats, Ints
 from arftool.errors import ArfError
-from arftool.growth.grower import Sample
+from arftool.growth.plan import Sample
 from arftool.model.schema import Dataset
 from arftool.settings import Settings
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arftool.arrays import Bools, Ints
-from arftool.evidence.refinement import DILUTION_Z, Field, halves, refined
+from arftool.evidence.field import Field
+from arftool.evidence.refinement import DILUTION_Z, halves, refined
 from arftool.model.condition import Rule, selected
+from arftool.workers import Workers
 
 MOST_REFINED = 30
 """Only this many of the best-ranked splits are refined and listed."""
@@ -39,15 +41,16 @@ class Finding:
     local: bool
 
 
-def findings(seeds: list[Seed], field: Field, refine: bool) -> list[Finding]:
+def findings(seeds: list[Seed], field: Field, refine: bool, workers: Workers) -> list[Finding]:
     """Seeds come strongest split first, which decides the node that alike subsets are put to."""
-    found = []
-    for seed in seeds:
+
+    def follow(seed: Seed) -> list[Finding]:
         finding = _measured(seed, seed.rule, selected(seed.rule, field.columns), field)
-        if refine and not finding.local:
-            found += _refined(seed, field)
-        else:
-            found.append(finding)
+        return _refined(seed, field) if refine and not finding.local else [finding]
+
+    found = [
+        each for some in workers.map(follow, seeds, len(field.score) > 50_000) for each in some
+    ]
     found.sort(key=lambda finding: -round(finding.distance, 6))
     return _distinct(found, field) if refine and len(found) > 1 else found
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, concatenated, ranges
+from arftool.arrays import Bools, Floats, Ints, ranges
 from arftool.evidence import tails
 from arftool.evidence.multiplicity import Candidates, log_tries
-from arftool.growth.grower import Offer
+from arftool.growth.plan import Offer, Verdict
 
 WEAK_SPLIT = 1.645
 """The least first term of T at which ARF makes a split that is not significant."""
@@ -34,94 +34,56 @@ class Testing:
     intervals: bool
     max_depth: int | None
 
+    def examine(self, offer: Offer) -> Verdict:
+        """Test the splits, and record for each target the inside's z, the adjusted p-value, and
+        the log of the factor by which the search inflates a borderline p-value.
 
-@dataclass(frozen=True)
-class Tests:
-    """The tests of the splits of these nodes. Other arrays are shaped (targets, nodes)."""
-
-    node: Ints
-    inside_is_higher: Bools
-    z: Floats
-    """Of the side with the higher mean."""
-    p_adjusted: Floats
-    log_search: Floats
-    """The logarithm of the factor by which the search inflates a borderline p-value."""
-
-
-class Tester:
-    """An examiner for the grower.
-
-    Each depth has a share of alpha, which its nodes divide by size (Meinshausen 2008). A
-    significant split hands its share down to its children (Wiens 2003), but one that is not
-    significant blocks nothing.
-    """
-
-    def __init__(self, testing: Testing) -> None:
-        self.testing = testing
-        none = np.zeros((max(len(testing.classes), 1), 0))
-        self._tests = [Tests(np.zeros(0, np.int64), none > 0, none, none, none)]
-        # For the nodes last split: their ids, their roots' sizes, how many weak splits lead to
-        # their children, and the largest adjusted p from each depth down to them.
-        self._ids = self._root_size = self._weak = np.zeros(0, np.int64)
-        self._chain = np.zeros((0, 0, 0))
-
-    def results(self) -> Tests:
-        return concatenated(self._tests)
-
-    def __call__(self, offer: Offer) -> Bools:
-        testing, picks = self.testing, offer.picks
+        Each depth has a share of alpha, which its nodes divide by size (Meinshausen 2008). A
+        significant split hands its share down to its children (Wiens 2003), but one that is not
+        significant blocks nothing. So a node inherits its root's size, the number of weak splits
+        that lead to it, and for each depth above it the largest adjusted p from there down.
+        """
+        picks = offer.picks
         nodes, inside = picks.node[: picks.winners], picks.inside[: picks.winners]
         size = offer.frontier.sizes[nodes]
-        root_size, weak = size, np.zeros(len(nodes), np.int64)
-        chain = np.zeros((max(len(testing.classes), 1), len(nodes), 0))
-        if offer.depth:
-            above = self._ids.searchsorted(offer.parents[nodes])
-            root_size, weak, chain = (
-                self._root_size[above],
-                self._weak[above],
-                self._chain[:, above],
-            )
+        root_size, weak = offer.inherited[:2] if offer.depth else (size, np.zeros(len(size)))
+        chain = offer.inherited[2:].reshape(-1, max(len(self.classes), 1), len(size))
 
         shares = self._depth_shares(offer.depth)
-        searched = (offer.found.distinct + _gapped(offer) > 1).reshape(-1, len(offer.ids))
+        searched = (offer.found.distinct + _gapped(offer) > 1).reshape(
+            -1, len(offer.frontier.sizes)
+        )
         variables = 1 if offer.forced else searched.sum(axis=0)[nodes]
-        log_outer = np.log(testing.families * variables * root_size / size)
+        log_outer = np.log(self.families * variables * root_size / size)
         candidates = _candidates(offer, size, inside)
-        log_search = log_outer + log_tries(candidates, TYPICAL_Z, testing.intervals)
+        log_search = log_outer + log_tries(candidates, TYPICAL_Z, self.intervals)
         z, log_p = self._own_tests(offer, nodes, size, inside, log_search)
         first_term = np.abs(z) * np.sqrt((size - inside) / (size - 1))
 
-        if testing.mode == "adjusted":
+        if self.mode == "adjusted":
             deviate = np.sqrt(np.maximum(-2 * log_p - np.log(np.maximum(-4 * np.pi * log_p, 1)), 0))
-            log_p = log_p + log_outer + log_tries(candidates, deviate, testing.intervals)
-            own = np.exp(np.clip(log_p, -690, 0))[..., None] / shares[::-1].cumsum()[::-1]
-            chain = np.concatenate([chain, np.zeros((*z.shape, 1))], axis=2)
-            p_adjusted = np.minimum(np.maximum(own, chain).min(axis=2), 1)
-            chain = np.maximum(chain, p_adjusted[..., None])
-            significant = p_adjusted[0] <= testing.alpha
+            log_p = log_p + log_outer + log_tries(candidates, deviate, self.intervals)
+            own = np.exp(np.clip(log_p, -690, 0)) / shares[::-1].cumsum()[::-1, None, None]
+            chain = np.concatenate([chain, np.zeros((1, *z.shape))])
+            p_adjusted = np.minimum(np.maximum(own, chain).min(axis=0), 1)
+            chain = np.maximum(chain, p_adjusted)
+            significant = p_adjusted[0] <= self.alpha
         else:
             p_adjusted = np.full(z.shape, np.nan)
-            nominal = np.exp(tails.log_normal_tail(first_term[0])) <= testing.alpha
-            significant = nominal if testing.mode == "nominal" else first_term[0] >= WEAK_SPLIT
+            nominal = np.exp(tails.log_normal_tail(first_term[0])) <= self.alpha
+            significant = nominal if self.mode == "nominal" else first_term[0] >= WEAK_SPLIT
 
         made = np.ones(len(nodes), bool)
-        if testing.intervals and not offer.forced:
+        if self.intervals and not offer.forced:
             made = significant | ((first_term[0] >= WEAK_SPLIT) & (weak < WEAK_LEVELS))
             weak = np.where(significant, 0, weak + 1)
-        self._ids, self._root_size, self._weak, self._chain = (
-            offer.ids[nodes],
-            root_size,
-            weak,
-            chain,
-        )
         log_search = np.broadcast_to(log_search - np.log(shares[-1]), z.shape)
-        figures: list[np.ndarray] = [z > 0, np.abs(z), p_adjusted, log_search]
-        self._tests.append(Tests(self._ids[made], *(figure[:, made] for figure in figures)))
-        return made
+        bequest = np.vstack([root_size, weak, chain.reshape(-1, len(size))])
+        return Verdict(made, np.vstack([z, p_adjusted, log_search]), bequest)
 
     def _depth_shares(self, depth: int) -> Floats:
         """The shares of alpha of the depths down to this one. Over all depths they add up to 1."""
-        deeper, deepest = np.arange(1, depth + 1), self.testing.max_depth
+        deeper, deepest = np.arange(1, depth + 1), self.max_depth
         shares = np.append(ROOT_SHARE, (1 - ROOT_SHARE) / (deeper * (deeper + 1)))
         return shares / (1 - (1 - ROOT_SHARE) / deepest if deepest else 1)
 
@@ -129,15 +91,15 @@ class Tester:
         self, offer: Offer, nodes: Ints, size: Ints, inside: Ints, log_search: Floats
     ) -> tuple[Floats, Floats]:
         """The inside's z, and the log p of the higher side as if nothing had been searched."""
-        frontier, testing = offer.frontier, self.testing
+        frontier = offer.frontier
 
         def by_node(values: np.ndarray) -> np.ndarray:
             totals = np.add.reduceat(values, frontier.starts[:-1], axis=-1, dtype=np.float64)
             return totals[..., nodes]
 
         spread = np.sqrt(inside * (size - inside) / (size - 1))
-        if testing.classes or testing.binary:
-            codes = np.array(testing.classes)[:, None]
+        if self.classes or self.binary:
+            codes = np.array(self.classes)[:, None]
             event = frontier.response == codes if len(codes) else frontier.centred[None] > 0
             events, hits = by_node(event), by_node(event & offer.inside)
             sd = np.sqrt(np.maximum(events * (size - events), 1)) / size
@@ -146,10 +108,10 @@ class Tester:
             z = by_node(frontier.standardised * offer.inside)[None] / spread
         log_p = tails.log_normal_tail(np.abs(z))
         hopeful = (log_p + log_search < _HOPELESS) & (np.abs(z) > 0.5)
-        if testing.mode != "adjusted" or not hopeful.any():
+        if self.mode != "adjusted" or not hopeful.any():
             return z, log_p
         which, higher = hopeful.nonzero()[1], z[hopeful] > 0
-        if testing.classes or testing.binary:
+        if self.classes or self.binary:
             drawn = np.where(higher, inside[which], (size - inside)[which])
             hits = np.where(higher, hits[hopeful], (events - hits)[hopeful])
             log_p[hopeful] = tails.log_hypergeometric_tail(

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arftool.arrays import Floats, Ints
+from arftool.evidence.field import Field
 from arftool.evidence.intervals import ORDINARY, centre, critical_value, interval
-from arftool.evidence.refinement import Field
 from arftool.evidence.selection import MOST_REFINED, Finding, Seed, findings
 from arftool.growth.frontier import Frontier
 from arftool.model.condition import selected
@@ -15,6 +15,7 @@ from arftool.model.findings import Subset
 from arftool.model.schema import Dataset
 from arftool.searching import Search
 from arftool.settings import Settings
+from arftool.workers import SERIAL, Workers
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,15 @@ class Aim:
 
 
 def aimed_findings(
-    search: Search, leads: Ints, data: Dataset, settings: Settings
+    search: Search, leads: Ints, data: Dataset, settings: Settings, workers: Workers = SERIAL
 ) -> Iterator[tuple[Aim, Finding]]:
     """The findings that these significant leads of one tree give, on that tree's rows."""
     table = search.leads
-    orders: dict[int, tuple[Ints, int]] = {}
     for aim in dict.fromkeys(map(Aim, table.target[leads].tolist(), table.sign[leads].tolist())):
         target = search.question.targets[aim.target]
         score = _score(data.outcome(target), aim.sign, target is not None, settings.statistic)
         limits = (settings.min_size or 1, settings.method == "ARF")
-        field = Field(data.columns, data.schema.predictors, score, bool(target), *limits, orders)
+        field = Field(data.columns, data.schema.predictors, score, bool(target), *limits)
         own = leads[(table.target[leads] == aim.target) & (table.sign[leads] == aim.sign)]
         if len(own) > MOST_REFINED and not settings.no_refine:
             nodes, overall = table.node[own], data.outcome(target).mean()
@@ -43,18 +43,18 @@ def aimed_findings(
             own = own[(-excess * np.sqrt(search.grown.nodes.n[nodes])).argsort()[:MOST_REFINED]]
         own = own[np.lexsort((-np.abs(table.z[own]), table.p_adjusted[own]))]
         seeds = [_seed(search, lead) for lead in own.tolist()]
-        for finding in findings(seeds, field, not settings.no_refine):
+        for finding in findings(seeds, field, not settings.no_refine, workers):
             yield aim, finding
 
 
 def subsets_of(
-    searches: list[Search], numbers: list[Ints], data: Dataset, settings: Settings
+    searches: list[Search], numbers: list[Ints], data: Dataset, settings: Settings, workers: Workers
 ) -> tuple[Subset, ...]:
     """`numbers` gives each search's node numbers."""
     found, first_tree = [], 0
     for search, number in zip(searches, numbers, strict=True):
         significant = np.flatnonzero(search.leads.significant)
-        for aim, finding in aimed_findings(search, significant, data, settings):
+        for aim, finding in aimed_findings(search, significant, data, settings, workers):
             node = int(number[search.leads.node[finding.seed.lead]])
             tree = first_tree + aim.target
             found.append((finding, _subset(search, aim, finding, tree, node, data, settings)))

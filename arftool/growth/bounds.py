@@ -42,17 +42,19 @@ def upper_bound(inside: float, outside: float) -> float:
 
 def _shortest(aim: float, least: float, most: float) -> float:
     """The number with the fewest decimals from `least` to `most`, and of those the nearest."""
-    size = max(abs(least), abs(most))
-    if size >= 1e15 or size < 1e-290:
+    if not 1e-290 < most - least < 1e15 or most - least < abs(aim) * 1e-14:
         return aim
-    first = max(-math.ceil(math.log10(size)), 0) if least * most > 0 else 0
-    for decimals in range(first, first + 17):
-        nearest = round(aim, decimals)
-        if not least <= nearest <= most:
-            nearest = round(nearest + math.copysign(10.0**-decimals, aim - nearest), decimals)
-        if least <= nearest <= most:
-            return nearest + 0.0
-    return aim
+    shortest = aim
+    # Some number with this many decimals must fit. Fewer are tried until none does.
+    for decimals in range(max(math.ceil(-math.log10(most - least)), 0), -1, -1):
+        scale = 10**decimals
+        digits = round(aim * scale)
+        if not least <= (nearest := digits / scale) <= most:
+            nearest = (digits + 1 if nearest < least else digits - 1) / scale
+            if not least <= nearest <= most:
+                break
+        shortest = nearest
+    return shortest
 
 
 def _up(value: float) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, ranges, run_starts, sizes_of, starts_of
+from arftool.arrays import Bools, Floats, Ints, run_starts, sizes_of, starts_of
 from arftool.search.lazy import lazy
 from arftool.search.level import Level, Rules, fixed_point
 
@@ -68,8 +68,29 @@ class Frontier:
         weights = None if self.weights is None else self.weights.take(positions, mode="wrap")
         return Frontier(starts_of(sizes), rows, response, weights, self.classes)
 
+    def only(self, nodes: Bools) -> tuple["Frontier", Ints | slice]:
+        """These nodes alone, and where their rows were."""
+        if nodes.all():
+            return self, slice(None)
+        positions = self.positions(nodes)
+        return self._knowing(self.take(positions, self.sizes[nodes]), nodes), positions
+
+    def part(self, first: int, end: int) -> "Frontier":
+        """The nodes from `first` up to `end`."""
+        rows = slice(self.starts[first], self.starts[end])
+        weights = None if self.weights is None else self.weights[rows].copy()
+        starts, copies = self.starts[first : end + 1] - rows.start, self.rows[rows].copy()
+        part = Frontier(starts, copies, self.response[rows].copy(), weights, self.classes)
+        return self._knowing(part, slice(first, end))
+
     def positions(self, nodes: Bools) -> Ints:
-        return ranges(self.starts[:-1][nodes], self.sizes[nodes])
+        return np.flatnonzero(nodes.repeat(self.sizes))
+
+    def _knowing(self, some: "Frontier", nodes: Bools | slice) -> "Frontier":
+        """Pass on what has been worked out about some of the nodes."""
+        known = ("weight", "mean", "sd", "shares")
+        vars(some).update({name: getattr(self, name)[..., nodes] for name in known})
+        return some
 
     def ranked(self) -> "Frontier":
         """With each response replaced by its mid-rank within its node."""

@@ -37,6 +37,8 @@ class Choices:
     neighbours: Ints
     """Shaped (4, choices): the rows on each side of the lower and of the upper bound, or -1."""
     across: Floats
+    tests: Floats
+    """Shaped (any, choices): what the examiner had to record."""
     levels: Ints
     """Shaped (3, any): a choice, the code of a level observed in its node, and the level's part."""
 
@@ -44,7 +46,9 @@ class Choices:
     def none(cls) -> "Choices":
         ints, floats = np.zeros((4, 0), np.int64), np.zeros(0)
         empty = ints[0]
-        return cls(empty, empty > 0, empty, floats, empty, empty, ints, floats, ints[:3])
+        return cls(
+            empty, empty > 0, empty, floats, empty, empty, ints, floats, np.zeros((0, 0)), ints[:3]
+        )
 
 
 @dataclass(frozen=True)

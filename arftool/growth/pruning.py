@@ -5,8 +5,8 @@ import heapq
 import numpy as np
 
 from arftool.arrays import Bools, Floats
-from arftool.growth.grower import Plan
 from arftool.growth.grown import Grown
+from arftool.growth.plan import Plan
 
 
 def complexities(grown: Grown, plan: Plan) -> Floats:

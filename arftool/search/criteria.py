@@ -34,7 +34,9 @@ class Sides:
     @lazy
     def spread(self) -> Floats:
         """The factor that turns a squared sum into a squared z score."""
-        return (self.left + self.right) / (self.left * self.right)
+        spread = self.left + self.right
+        spread /= self.left * self.right
+        return spread
 
     @lazy
     def class_shares(self) -> Floats:
@@ -50,13 +52,15 @@ class Criterion:
 
     "mean" is the standardised response z; "spread" is z and z² - 1; "classes" is an indicator
     for each class, less that class's share. `impurity` gives a node's impurity per row, from
-    its class shares, in the units of the score.
+    its class shares, in the units of the score. Over a range of sums and of rows on the left, a
+    `convex` score is highest at a corner.
     """
 
     score: Callable[[Floats, Sides], Floats]
     statistics: Literal["mean", "spread", "classes"] = "mean"
     impurity: Callable[[Floats], Floats] | None = None
     intervals: bool = False
+    convex: bool = False
 
 
 @dataclass(frozen=True)
@@ -141,11 +145,11 @@ def _error_rate(shares: Floats) -> Floats:
 
 
 CART = {
-    "variance": Criterion(squared_error),
+    "variance": Criterion(squared_error, convex=True),
     "unequal-variance": Criterion(unequal_variance, "spread"),
     "gini": Criterion(squared_error, "classes", _gini),
     "entropy": Criterion(entropy, "classes", _entropy),
     "misclassification": Criterion(misclassification, "classes", _error_rate),
 }
 PURITY = {"variance": Criterion(least_variance, "spread"), "gini": Criterion(least_gini, "classes")}
-EXTREME = Criterion(highest_mean)
+EXTREME = Criterion(highest_mean, convex=True)

@@ -22,7 +22,9 @@ def best_groups(runs: Runs, sums: Ints) -> tuple[Floats, Bools]:
     weights = runs.counts + (totals[-1] / level.unit if level.weighted else 0.0)
     means = totals[: len(totals) - level.weighted] / (level.unit * np.maximum(weights, 1e-9))
     many_classes = len(means) > 2
-    merit = _first_component(runs, means, weights) if many_classes else means[0]
+    # Of two classes, the second is the event.
+    own = means[-1 if level.rules.criterion.statistics == "classes" else 0]
+    merit = _first_component(runs, means, weights) if many_classes else own
 
     segments = np.arange(len(runs.nodes)).repeat(runs.lengths)
     order = np.lexsort((-merit.round(9), segments))

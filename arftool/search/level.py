@@ -108,7 +108,8 @@ class Runs:
 
     def weigh(self, sums: Floats | Ints) -> tuple[Floats, Sides]:
         """Running sums as floats, and the weight on each side of every cut."""
-        floats, sides = np.multiply(sums, 1 / self.level.unit, dtype=np.float64), self.sides
+        floats, sides = sums.astype(np.float64), self.sides
+        floats *= 1 / self.level.unit
         if not self.level.weighted:
             return floats, sides
         left = np.maximum(sides.left + floats[-1], 1e-9)

@@ -1,11 +1,12 @@
 """Each column's rows, sorted within every node, and kept so as the nodes split."""
 
+from copy import copy
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from arftool.arrays import Bools, Ints, sizes_of
+from arftool.arrays import Bools, Ints, sizes_of, starts_of
 from arftool.search.level import Level
 from arftool.search.predictors import Predictors
 from arftool.search.scan import Found, joined, scan
@@ -23,15 +24,25 @@ class Move:
     `bounds`. A row that is done with has a position past the last bound.
     """
 
-    positions: Ints
+    positions: np.ndarray
     bounds: list[int]
+
+    @classmethod
+    def of(cls, staying: Ints, rows: int, part_sizes: Ints) -> "Move":
+        """`staying` holds the old position of each row of the next level."""
+        kind = np.int32 if BLOCK_CELLS < rows < 1 << 31 else np.int64  # more of it fits the cache
+        positions = np.full(rows, len(staying), kind)
+        positions[staying] = np.arange(len(staying), dtype=kind)
+        return cls(positions, starts_of(part_sizes).tolist())
 
 
 @dataclass(frozen=True)
 class _Block:
+    """Slots whose keys lie end to end in the buffer, from `start`."""
+
     slots: slice
     tied: bool
-    buffer: Ints
+    start: int
 
 
 class Ordering:
@@ -41,20 +52,22 @@ class Ordering:
     """
 
     def __init__(self, predictors: Predictors, variables: Ints, keys: Ints, tied: Bools) -> None:
-        self.predictors, self.variables, self._keys = predictors, variables, keys.ravel()
-        self._rows = keys.shape[1]
-        self._bits = _bits(self._rows)
+        self.predictors, self.variables, self._tied = predictors, variables, tied
+        self._bits = _bits(keys.shape[1])
         self._mask = (1 << self._bits) - 1
         self._move: Move | None = None
-        width = max(BLOCK_CELLS // self._rows, 1)
+        self._lay_out(keys, max(BLOCK_CELLS // 2 // keys.shape[1], 1))
+
+    def _lay_out(self, keys: Ints, width: int) -> None:
+        self._buffer, self._rows, self._first = keys.ravel(), keys.shape[1], 0
+        self._width, tied = width, self._tied
         changes = [0, *np.flatnonzero(tied[1:] != tied[:-1]) + 1, len(keys)]
-        firsts = [slot for low, high in pairwise(changes) for slot in _even(low, high, width)]
+        firsts = [slot for low, high in pairwise(changes) for slot in _even(low, high, self._width)]
         self._blocks = [
-            _Block(slice(low, high), bool(tied[low]), keys[low:high].ravel())
+            _Block(slice(low, high), bool(tied[low]), low * self._rows)
             for low, high in pairwise([*firsts, len(keys)])
         ]
-        self._block_start = np.repeat(firsts, np.diff([*firsts, len(keys)]))
-        self._stride = self._rows
+        self._block_of = np.arange(len(firsts)).repeat(np.diff([*firsts, len(keys)]))
 
     @classmethod
     def of_all_rows(cls, predictors: Predictors, workers: Workers) -> "Ordering":
@@ -99,51 +112,85 @@ class Ordering:
         """Follow the rows. The work is done with the next search, while a block is in the cache."""
         self._move = move
 
+    def catch_up(self, workers: Workers) -> None:
+        workers.map(self._follow, self._blocks, bool(self._move) and self._rows > BLOCK_CELLS)
+        self._rows, self._move = self._move.bounds[-1] if self._move else self._rows, None
+        self._first = 0
+
+    def part(self, first: int, end: int) -> "Ordering":
+        """The ordering of the nodes between these positions. It takes over their keys."""
+        part = copy(self)
+        part._rows, part._first, part._width = end - first, first, 1
+        part._blocks = [
+            _Block(slice(slot, slot + 1), bool(self._tied[slot]), start + first)
+            for slot, start in enumerate(self.offsets(np.arange(len(self._tied))).tolist())
+        ]
+        part._block_of = np.arange(len(self._tied))
+        return part
+
     def search(self, level: Level, workers: Workers) -> Found:
+        rows, slots = int(level.starts[-1]), len(self._tied)
+        # The interval search makes many small calls, which more columns at once pay for.
+        cells = BLOCK_CELLS * (4 if level.rules.criterion.intervals else 1)
+        width = min(cells // rows, slots if rows * slots <= BLOCK_CELLS else -(-slots // 2))
+        if width >= 2 * self._width:
+            self._widen(width, workers)
         factor = self.predictors.levels[self.variables] > 0
-        factor = np.broadcast_to(factor, (len(factor), len(level.sizes)))
+        factor = np.broadcast_to(factor, (slots, len(level.sizes)))
 
         def search_block(block: _Block) -> Found:
-            keys = self._follow(block)
+            keys, missing = self._follow(block), self.predictors.missing_rank
             positions, ranks = (
                 (keys & self._mask, keys >> self._bits) if block.tied else (keys, None)
             )
-            missing = self.predictors.missing_rank
             return scan(level, positions, ranks, factor[block.slots].flatten(), missing)
 
-        rows = int(level.starts[-1])
-        found = workers.map(search_block, self._blocks, rows * len(factor) > BLOCK_CELLS)
-        self._rows, self._move = rows, None
+        found = workers.map(search_block, self._blocks, rows * slots > BLOCK_CELLS)
+        self._rows, self._move, self._first = rows, None, 0
         return joined(found)
 
     def offsets(self, slots: Ints) -> Ints:
         """Where each slot's keys begin, for `positions`."""
-        first = self._block_start[slots]
-        return first * self._stride + (slots - first) * self._rows
+        origins = np.array([block.start - block.slots.start * self._rows for block in self._blocks])
+        return origins[self._block_of[slots]] + slots * self._rows
 
     def positions(self, places: Ints) -> Ints:
         """The positions in the level of the rows at these places among the sorted keys."""
-        keys = self._keys.take(places, mode="clip")
+        keys = self._buffer.take(places, mode="clip")
         keys &= self._mask
         return keys
 
+    def _widen(self, width: int, workers: Workers) -> None:
+        self.catch_up(workers)
+        slots = len(self._tied)
+        if len(self._buffer) > slots * self._rows:
+            self._buffer = np.concatenate([self._keys(block) for block in self._blocks])
+        self._lay_out(self._buffer.reshape(slots, -1), width)
+
+    def _keys(self, block: _Block, rows: int | None = None) -> Ints:
+        cells = (block.slots.stop - block.slots.start) * (rows or self._rows)
+        return self._buffer[block.start : block.start + cells]
+
     def _follow(self, block: _Block) -> Ints:
         """The block's keys after a stable partition, which keeps them sorted within each child."""
-        width = block.slots.stop - block.slots.start
-        keys = block.buffer[: width * self._rows]
+        keys = self._keys(block)
+        if self._first:
+            keys -= self._first
         if self._move is None:
             return keys
-        bounds = self._move.bounds
+        bounds, width = self._move.bounds, block.slots.stop - block.slots.start
         old = keys & self._mask if block.tied else keys
         new = self._move.positions.take(old, mode="wrap")
         moved = keys - old + new if block.tied else new
-        keys = block.buffer[: width * bounds[-1]]
-        earlier = None
+        keys, earlier = self._keys(block, bounds[-1]), None
         for low, high in pairwise(bounds):
             below = new < high
             places = np.flatnonzero(below if earlier is None else below ^ earlier)
             target = keys.reshape(width, -1)[:, low:high]
-            moved.take(places.reshape(width, -1), out=target, mode="wrap")
+            if width == 1 and moved.dtype == keys.dtype:
+                moved.take(places, out=target[0], mode="wrap")
+            else:
+                target[:] = moved.take(places, mode="wrap").reshape(width, -1)
             earlier = below
         return keys
 

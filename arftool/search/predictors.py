@@ -48,14 +48,11 @@ class Predictors:
         column = self.columns[variable]
         if self.levels[variable]:
             return sort_integers(np.fmin(column, self.missing_rank).astype(np.int64))
-        order, repeats, observed = sort_values(column)
-        if not len(repeats) and observed == len(column):
+        order, ranks, observed = ranks_in_order(column)
+        if ranks is None:
             return order, None
-        ranks = np.ones(len(column), np.int64)
-        ranks[repeats] = ranks[0] = 0
-        ranks.cumsum(out=ranks)
         ranks[observed:] = self.missing_rank
-        return order, ranks
+        return order, ranks.astype(np.int64)
 
     def values(self, variables: Ints, rows: Ints) -> Floats:
         """The value of `variables[i]` in each of `rows[..., i]`; NaN where the row is -1."""
@@ -66,6 +63,17 @@ class Predictors:
             values[..., places] = self.columns[variable][rows[..., places]]
         values[rows < 0] = np.nan
         return values
+
+
+def ranks_in_order(values: Floats) -> tuple[Ints, np.ndarray | None, int]:
+    """The order of the values; their ranks in it, unless all are observed and distinct; and the
+    number observed."""
+    order, repeats, observed = sort_values(values)
+    if not len(repeats) and observed == len(values):
+        return order, None, observed
+    steps = np.ones(len(values), np.int32)
+    steps[repeats] = steps[0] = 0
+    return order, steps.cumsum(dtype=np.int32), observed
 
 
 def sort_values(values: Floats) -> tuple[Ints, Ints, int]:

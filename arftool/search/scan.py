@@ -37,10 +37,12 @@ def scan(level: Level, positions: Ints, ranks: Ints | None, factor: Bools, missi
     `ranks` is None if no values tie or are missing. A missing value's rank is `missing`, and
     `factor` says which segments hold unordered factors.
     """
-    sums = level.statistics.take(positions, axis=1, mode="wrap")
-    sums.cumsum(axis=1, out=sums)
+    sums = np.empty((len(level.statistics), len(positions)), np.int64)
+    # Only a cumsum of one dimension, and not in place, lets other threads run meanwhile.
+    for statistic, running in zip(level.statistics, sums, strict=True):
+        statistic.take(positions, mode="wrap").cumsum(out=running)
     columns = len(factor) // len(level.sizes)
-    observed = np.tile(level.sizes, columns)
+    observed = np.concatenate([level.sizes] * columns)
     if ranks is None:
         runs = level.untied_runs(columns)
         has_missing = np.zeros(len(factor), bool)

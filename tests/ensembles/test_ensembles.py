@@ -6,7 +6,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import arftool
 from arftool.growth.flattening import flattened
-from arftool.growth.grower import Sample, grow
+from arftool.growth.grower import grow
+from arftool.growth.plan import Sample
 from arftool.planning import plan_for, predictors_of
 from tests.data import BOSTON, PIMA, awkward, planted_box
 

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arftool
-from arftool.search import ordering
+from arftool.growth import grower
+from arftool.search import cuts, ordering
 from arftool.search.predictors import sort_values
 from tests import oracle
 from tests.data import awkward
@@ -126,11 +127,17 @@ def test_runners_up_are_the_next_best_variables(method):
 
 @pytest.mark.parametrize("method", ["ARF", "CART", "XM"])
 @pytest.mark.parametrize("cells", [16, 700])
-def test_blocks_and_threads_change_nothing(method, cells, monkeypatch):
-    frame = awkward(1, 300)
-    expected = arftool.grow(frame, method=method, jobs=1).fit
+@pytest.mark.parametrize("seed", range(4))
+def test_blocks_branches_and_threads_change_nothing(method, cells, seed, monkeypatch):
+    frame = awkward(seed, 600, ["numeric", "classes"][seed % 2])
+    expected = arftool.grow(frame, method=method, jobs=1)
     monkeypatch.setattr(ordering, "BLOCK_CELLS", cells)
-    assert arftool.grow(frame, method=method, jobs=2).fit == expected
+    monkeypatch.setattr(grower, "BRANCH_ROWS", 80)
+    monkeypatch.setattr(cuts, "BLOCK", 2)
+    divided = arftool.grow(frame, method=method, jobs=2)
+    for table in ("nodes", "subsets", "rivals"):
+        pd.testing.assert_frame_equal(getattr(divided, table), getattr(expected, table))
+    assert arftool.grow(frame, method=method, jobs=1).fit == divided.fit
 
 
 @settings(seeded, max_examples=150)

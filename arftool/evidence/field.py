@@ -1,0 +1,119 @@
+"""The rows on which subsets are judged, and the evidence that a row belongs to one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints, run_starts
+from arftool.model.schema import Variable
+from arftool.search.lazy import lazy
+from arftool.search.predictors import ranks_in_order
+
+_UNIT = 2.0**32
+"""Scores are summed in fixed point, which is quicker and does not depend on their order."""
+
+
+@dataclass(frozen=True)
+class Field:
+    """`score` is the response, turned so that high is sought: 0 or 1 if `binary`, and otherwise
+    standardised. Bounds are ARF's closed ones, or else cuts."""
+
+    columns: Sequence[Floats]
+    variables: Sequence[Variable]
+    score: Floats
+    binary: bool
+    min_size: int
+    closed_bounds: bool
+
+    @lazy
+    def moments(self) -> tuple[float, float]:
+        """The sum of the scores, and of their squares."""
+        return _moments(self.score)
+
+    def contrast(self, higher: Bools, lower: Bools) -> float:
+        """The z score of one set of rows against another."""
+        second = self.score.compress(lower)
+        first = self.score.compress(higher) if len(second) else second
+        if not len(first):
+            return 0.0
+        (high, high_squares), (low, low_squares) = _moments(first), _moments(second)
+        squares = high_squares + low_squares - (high + low) ** 2 / (len(first) + len(second))
+        error = math.sqrt(max(squares, 1e-12) / (len(first) * len(second)))
+        return (high / len(first) - low / len(second)) / error
+
+    def along(self, variable: int, pool: Bools, evidence: "Evidence") -> "Profile":
+        if variable not in self._sorted:
+            order, ranks, observed = ranks_in_order(self.columns[variable])
+            scores = (self.score.take(order) * _UNIT).astype(np.int64)
+            self._sorted[variable] = order, ranks, scores, observed
+        order, ranks, scores, observed = self._sorted[variable]
+        if not pool.all():
+            places = np.flatnonzero(pool.take(order))
+            order, scores, observed = (
+                order.take(places),
+                scores.take(places),
+                places.searchsorted(observed),
+            )
+            ranks = None if ranks is None else ranks.take(places)
+        running = np.zeros(len(order) + 1, np.int64)
+        scores.cumsum(out=running[1:])
+        edges = np.arange(observed + 1)
+        if ranks is not None:
+            edges = np.append(np.flatnonzero(run_starts(ranks[:observed])), observed)
+        sums = evidence(running.take(edges) / _UNIT, edges)
+        missing = evidence((running[-1] - running[observed]) / _UNIT, len(order) - observed)
+        return Profile(self.columns[variable], order[:observed], edges, sums, float(missing))
+
+    @lazy
+    def _sorted(self) -> dict[int, tuple[Ints, np.ndarray | None, Ints, int]]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Some rows in order of a variable. Its distinct values start at `edges`, and `sums` is the
+    evidence before each and after the last. `missing` is that of the rows without a value."""
+
+    column: Floats
+    rows: Ints
+    edges: Ints
+    sums: Floats
+    missing: float
+
+    def around(self, edge: int) -> tuple[float, float]:
+        """The values on each side of an edge."""
+        below, above = self.column[self.rows[self.edges[edge] - 1 : self.edges[edge] + 1]].tolist()
+        return below, above
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A row's log likelihood ratio, inside to outside, is slope * (score - threshold)."""
+
+    slope: float
+    threshold: float
+
+    @classmethod
+    def of(cls, field: Field, inside: Bools) -> "Evidence":
+        scores, (total, squares) = field.score.compress(inside), field.moments
+        count, others = len(scores), len(inside) - len(scores)
+        within, within_squares = _moments(scores)
+        if field.binary:
+            high, low = (within + 0.5) / (count + 1), (total - within + 0.5) / (others + 1)
+            absent = math.log((1 - low) / (1 - high))
+            slope = math.log(high / low) + absent
+            return cls(slope, absent / slope) if slope > 0 else cls(0.0, 0.0)
+        high, low = within / count, (total - within) / others
+        pooled = (squares - count * high * high - others * low * low) / len(inside)
+        variance = max(pooled, within_squares / count - high * high, 1e-6)
+        return cls(max(high - low, 0) / variance, (high + low) / 2)
+
+    def __call__(self, sums: Floats, counts: Ints | int) -> Floats:
+        """Of groups of rows, given their scores' sums."""
+        return (sums - counts * self.threshold) * self.slope
+
+
+def _moments(scores: Floats) -> tuple[float, float]:
+    return float(scores.sum()), float(np.einsum("i,i", scores, scores))

@@ -1,0 +1,209 @@
+"""Part of a growing tree or forest: its nodes at one depth, and a record of those above."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints, starts_of
+from arftool.growth.choosing import Children, Picks, children_of, choose, neighbours
+from arftool.growth.frontier import Frontier
+from arftool.growth.grown import Choices, Nodes
+from arftool.growth.plan import Examiner, Offer, Plan, Sample, Verdict
+from arftool.search.level import Level
+from arftool.search.ordering import Move, Ordering
+from arftool.search.predictors import Predictors
+from arftool.workers import SERIAL, Workers
+
+ID_BITS = 32
+"""A node's id is its number within its branch, under the branch's own number."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """What all branches share. For a single tree, `resting` receives each row's leaf."""
+
+    predictors: Predictors
+    plan: Plan
+    sample: Sample | None
+    examine: Examiner | None
+    random: np.random.Generator | None
+    resting: Ints
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """For each node: its id, the impurity it needs to be split, and what it inherited."""
+
+    ids: Ints
+    least: Floats
+    inherited: Floats
+
+    def of(self, nodes: Ints | Bools | slice) -> "Lineage":
+        return Lineage(self.ids[nodes], self.least[nodes], self.inherited[:, nodes])
+
+
+class Branch:
+    frontier: Frontier
+    lineage: Lineage
+
+    def __init__(self, task: Task, number: int, depth: int, ordering: Ordering | None) -> None:
+        self.task, self.number, self.depth, self.ordering = task, number, depth, ordering
+        self.nodes: list[Nodes] = []
+        self.choices: list[Choices] = []
+        self.node_count = 0
+
+    @classmethod
+    def of_roots(cls, task: Task, roots: Frontier) -> "Branch":
+        branch, none = cls(task, 0, 0, None), np.full((2, len(roots.sizes)), -1)
+        least = task.plan.least_impurity * task.plan.impurity(roots.weight, roots.sd, roots.shares)
+        branch._admit(roots, Lineage(none[0], least, np.empty((0, len(least)))), none[0], none)
+        return branch
+
+    @property
+    def rows(self) -> int:
+        """In the nodes still to be split."""
+        return len(self.frontier.rows)
+
+    def finish(self) -> None:
+        while self.rows:
+            self.split_level(SERIAL)
+
+    def divided(self, most_rows: int, first_number: int, workers: Workers) -> list["Branch"]:
+        """If it is large, hand its nodes to new branches that are not, or that hold one node."""
+        if self.rows <= most_rows or len(self.lineage.ids) == 1 or self.ordering is None:
+            return []
+        self.ordering.catch_up(workers)
+        starts, first = self.frontier.starts, 0
+        branches: list[Branch] = []
+        while first < len(starts) - 1:
+            end = max(int(starts.searchsorted(starts[first] + most_rows, "right")) - 1, first + 1)
+            ordering = self.ordering.part(int(starts[first]), int(starts[end]))
+            branch = Branch(self.task, first_number + len(branches), self.depth, ordering)
+            branch.frontier = self.frontier.part(first, end)
+            branch.lineage = self.lineage.of(slice(first, end))
+            branches.append(branch)
+            first = end
+        self._stop()
+        return branches
+
+    def split_level(self, workers: Workers) -> None:
+        plan, frontier, examine = self.task.plan, self.frontier, self.task.examine
+        forced = plan.varlist[self.depth] if self.depth < len(plan.varlist) else None
+        rules = (
+            plan.rules if forced is None else replace(plan.rules, keep=len(self.task.predictors))
+        )
+        scored = frontier.ranked() if plan.on_ranks else frontier
+        level, ordering = scored.level(rules), self._ordering(workers)
+        found = ordering.search(level, workers)
+        picks = choose(level, found, ordering, forced)
+        winners, nothing = picks.node[: picks.winners], np.empty((0, picks.winners))
+        verdict = Verdict(np.ones(picks.winners, np.bool_), nothing, nothing)
+        if picks.winners:
+            children = children_of(picks, level, ordering)
+            if examine:
+                evidence = (children.inside(self.rows), self.lineage.inherited[:, winners])
+                setting = (self.depth, forced is not None, rules.min_size)
+                verdict = examine(Offer(*setting, scored, found, picks, *evidence))
+        made = np.zeros(len(frontier.sizes), np.bool_)
+        made[winners] = verdict.made
+        self._rest(frontier, self.lineage.ids, ~made)
+        if made.any():
+            self._record(picks, made[picks.node], verdict, level, ordering)
+            self._descend(children.only(verdict.made[children.pick]), winners, verdict)
+        if not (made.any() and self.rows):
+            self._stop()
+
+    def _stop(self) -> None:
+        none = np.zeros(0, np.int64)
+        self.frontier, self.ordering = Frontier(starts_of(none), none, np.zeros(0)), None
+
+    def _ordering(self, workers: Workers) -> Ordering:
+        """Columns are sorted once, unless each node draws its own few."""
+        task, frontier, mtry = self.task, self.frontier, self.task.plan.mtry
+        if self.ordering:
+            return self.ordering
+        if task.sample is None:
+            self.ordering = Ordering.of_all_rows(task.predictors, workers)
+            return self.ordering
+        variables = np.arange(len(task.predictors))[:, None]
+        if mtry and task.random:
+            variables = _draw(task.random, len(variables), mtry, len(frontier.sizes))
+        where = (frontier.rows, frontier.starts, task.sample.repeats)
+        ordering = Ordering.of_rows(task.predictors, variables, *where)
+        self.ordering = None if mtry else ordering
+        return ordering
+
+    def _record(
+        self, picks: Picks, kept: Bools, verdict: Verdict, level: Level, ordering: Ordering
+    ) -> None:
+        positions, across = neighbours(picks, level, ordering)
+        pick, code, _, _, part = picks.levels
+        wanted = kept[pick] & (code != self.task.predictors.missing_rank)
+        tests = np.full((len(verdict.tests), len(kept)), np.nan)
+        tests[:, : picks.winners] = verdict.tests
+        which = slice(None) if kept.all() else kept
+        self.choices.append(
+            Choices(
+                node=self.lineage.ids[picks.node[which]],
+                taken=np.flatnonzero(kept) < picks.winners,
+                variable=picks.variable[which],
+                score=picks.score[which],
+                inside=picks.inside[which],
+                missing_part=picks.missing_part[which],
+                neighbours=self._rows(positions[:, which]),
+                across=across[which],
+                tests=tests[:, which],
+                levels=np.array([kept.cumsum()[pick] - 1, code, part])[:, wanted],
+            )
+        )
+
+    def _descend(self, children: Children, winners: Ints, verdict: Verdict) -> None:
+        rows, extremes = self.rows, self._rows(children.extremes)
+        parents = self.lineage.of(winners[children.pick])
+        parents = replace(parents, inherited=verdict.bequest[:, children.pick])
+        self.depth += 1
+        frontier = self.frontier.take(children.positions, children.sizes)
+        active, staying = self._admit(frontier, parents, children.part, extremes)
+        if self.ordering and self.rows:
+            by_part = np.bincount(children.part, children.sizes * active).astype(np.int64)
+            self.ordering.move(Move.of(children.positions[staying], rows, by_part[by_part > 0]))
+
+    def _admit(
+        self, new: Frontier, parents: Lineage, part: Ints, extremes: Ints
+    ) -> tuple[Bools, Ints | slice]:
+        """Record new nodes, and make the frontier of those that may split. Returns which they
+        are, and where their rows were."""
+        plan, count = self.task.plan, len(part)
+        figures = (new.sizes, new.weight, new.mean, new.sd, new.shares)
+        self.nodes.append(Nodes(parents.ids, part, np.full(count, self.depth), *figures, extremes))
+        ids = np.arange(count) + (self.number << ID_BITS | self.node_count)
+        self.node_count += count
+        size = plan.rules.min_size
+        fewest = max(plan.min_split, size + 1 if plan.rules.criterion.intervals else 2 * size)
+        active = (new.sizes >= fewest) & (new.sd > 0) & (self.depth != plan.max_depth)
+        if plan.least_impurity and self.depth >= len(plan.varlist):
+            active &= plan.impurity(new.weight, new.sd, new.shares) >= parents.least
+        self._rest(new, ids, ~active)
+        self.frontier, staying = new.only(active)
+        self.lineage = replace(parents, ids=ids).of(active)
+        return active, staying
+
+    def _rest(self, frontier: Frontier, ids: Ints, leaves: Bools) -> None:
+        if self.task.sample is None and leaves.any():
+            rows = frontier.rows[frontier.positions(leaves)]
+            self.task.resting[rows] = ids[leaves].repeat(frontier.sizes[leaves])
+
+    def _rows(self, positions: Ints) -> Ints:
+        return np.where(positions < 0, -1, self.frontier.rows.take(positions))
+
+
+def _draw(random: np.random.Generator, count: int, mtry: int, nodes: int) -> Ints:
+    """For each node, `mtry` different variables in random order: a partial Fisher-Yates shuffle."""
+    decks = np.tile(np.arange(count, dtype=np.min_scalar_type(count))[:, None], nodes)
+    flat, every = decks.ravel(), np.arange(nodes)
+    for slot in range(mtry):
+        other = random.integers(slot, count, nodes) * nodes + every
+        drawn = flat[other]
+        flat[other] = decks[slot]
+        decks[slot] = drawn
+    return decks[:mtry].astype(np.int64)
