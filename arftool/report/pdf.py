@@ -5,7 +5,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import BaseDocTemplate, Flowable, Frame, KeepTogether, PageTemplate, Table
+from reportlab.platypus import (
+    ActionFlowable,
+    BaseDocTemplate,
+    Flowable,
+    Frame,
+    KeepTogether,
+    PageTemplate,
+    Spacer,
+    Table,
+)
 
 from arftool import __version__
 from arftool.report import fonts, theme
@@ -14,12 +23,15 @@ from arftool.report.text import Span, paragraph
 _OPENERS = ("chapter", "section", "subsection", "lead")
 _TABLE_START = 95.0
 """The least of a table that is worth starting at the foot of a page."""
+_WORTH_FILLING = 0.45
+"""The share of a page, left empty before a floating figure, that text should fill."""
+_END = Spacer(0, 0)
 
 
 def typeset(story: Iterable[Flowable], page: theme.Page, title: str, warning: str = "") -> bytes:
     """The PDF. `warning` is repeated at the foot of every page."""
     output = io.BytesIO()
-    _Document(output, page, title, warning).build(_bound(story))
+    _Document(output, page, title, warning).build([*_bound(story), _END])
     return output.getvalue()
 
 
@@ -36,6 +48,15 @@ def opening(flowable: Flowable) -> Flowable:
     """Mark a flowable that must not be parted from the next one."""
     flowable.opens = True
     return flowable
+
+
+class Floating(Flowable):
+    """A figure and its caption that move to the top of the next page if they would leave much
+    of this one empty. `note` then stands in their place, and the text runs on."""
+
+    def __init__(self, content: Iterable[Flowable], note: Flowable) -> None:
+        super().__init__()
+        self.content, self.note = list(content), note
 
 
 class _Together(KeepTogether):
@@ -79,6 +100,22 @@ class _Document(BaseDocTemplate):
         self._running = Span(warning, True, theme.ACCENT) if warning else Span(running)
         self._bookmarks = 0
         self._in_chapter = False
+        self._gap = _WORTH_FILLING * page.height
+        self._floated: list[Flowable] = []
+
+    def filterFlowables(self, flowables: list[Any]) -> None:
+        """Place floating figures. reportlab calls this before it sets each flowable."""
+        first = flowables[0]
+        group = first._content if isinstance(first, _Together) else [first]
+        if self._floated and not isinstance(first, ActionFlowable):
+            if self.frame._atTop or first is _END or any(hasattr(x, "figure") for x in group):
+                flowables.insert(0, _Together(self._floated))
+                self._floated = []
+        elif isinstance(floating := group[-1], Floating):
+            whole, left = [*group[:-1], *floating.content], self.frame._y - theme.MARGIN
+            if self._gap < left < height_of(whole, self._room):
+                whole, self._floated = [*group[:-1], floating.note], floating.content
+            flowables[0] = _Together(whole)
 
     def _foot(self, canvas: Canvas, _: Any) -> None:
         for words, right in ((self._running, False), (f"Page {self.page}", True)):

@@ -112,6 +112,13 @@ def test_nominal_p_values_are_flagged_on_every_page(samples, report_of):
     assert (pages[0].width, pages[0].height) == (612, 792)
 
 
+def test_a_tall_tree_floats_so_that_no_page_is_left_near_empty(samples, report_of):
+    config = samples.parent / "configs" / "pima.yaml"
+    pages = pages_of(report_of(arftool.grow(samples / "pima.csv", config=config, method="XM")))
+    assert min(len(page.chars) for page in pages) > 700
+    assert sum("Each box gives a node's condition" in text_of(page) for page in pages) == 1
+
+
 def test_no_finding_is_said_plainly(report_of):
     noise = pd.DataFrame(np.random.default_rng(0).random((200, 4)), columns=list("abcy"))
     content = report_of(arftool.grow(noise))

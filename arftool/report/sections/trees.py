@@ -5,6 +5,7 @@ from functools import partial
 from arftool.model.analysis import Analysis
 from arftool.model.tree import Tree
 from arftool.report.chapter import Chapter, Story
+from arftool.report.pdf import Floating
 from arftool.report.text import heading, paragraph
 from arftool.report.trees.diagram import (
     JUNK_KEY,
@@ -68,12 +69,18 @@ def full_tree(chapter: Chapter[Analysis]) -> Story:
         figure = (
             "share of its commonest class" if many_classes(chapter.fit) else chapter.wording.average
         )
-        caption = f"Each box gives a node's condition, number (#), rows (n) and {figure}."
+        caption = (
+            f"The full tree. Each box gives a node's condition, number (#), rows (n) and {figure}."
+        )
         if len(tree.nodes) == 1:
             caption += " No split was worth making."
         elif chapter.fit.settings.significance != "none":
-            caption += " Splits with no orange outline could be chance."
-        yield from _figures(chapter, tree, diagram, caption, "part")
+            caption += " Splits with no heavy outline could be chance."
+        figures = list(_figures(chapter, tree, diagram, caption, "part"))
+        if len(figures) == 2 and len(chapter.distinct_trees) == 1:
+            note = f"Figure {chapter.numbers['Figure']}, on the next page, shows every node."
+            figures = [Floating(figures, paragraph(note))]
+        yield from figures
 
 
 def _figures(
