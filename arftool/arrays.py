@@ -15,6 +15,14 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
 
+CHUNK = 1 << 17
+
+
+def chunks(length: int) -> list[slice]:
+    """Pieces in which to work through a long array, so that temporary ones stay in the cache."""
+    return [slice(start, min(start + CHUNK, length)) for start in range(0, length, CHUNK)]
+
+
 def starts_of(sizes: Ints) -> Ints:
     starts = np.zeros(len(sizes) + 1, np.int64)
     sizes.cumsum(out=starts[1:])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from arftool.arrays import Floats, Ints, ranges, sizes_of, starts_of
+from arftool.arrays import Floats, Ints, chunks, ranges, sizes_of, starts_of
 from arftool.search.criteria import Criterion, Sides
 from arftool.search.lazy import lazy
 
@@ -41,6 +41,16 @@ class Level:
     @lazy
     def sizes(self) -> Ints:
         return sizes_of(self.starts)
+
+    def running_sums(self, positions: Ints, out: Ints) -> Ints:
+        """Of each statistic, over the rows in this order."""
+        # Only a cumsum of one dimension, and not in place, lets other threads run meanwhile.
+        for statistic, sums in zip(self.statistics, out, strict=True):
+            for chunk in chunks(len(positions)):
+                values = statistic.take(positions[chunk], mode="wrap")
+                values[0] += sums[chunk.start - 1] if chunk.start else 0
+                values.cumsum(out=sums[chunk])
+        return out
 
     def untied_runs(self, columns: int) -> "Runs":
         """The runs of columns in which every row has its own value. Such columns share them."""

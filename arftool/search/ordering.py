@@ -1,12 +1,13 @@
 """Each column's rows, sorted within every node, and kept so as the nodes split."""
 
+import threading
 from copy import copy
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
-from arftool.arrays import Bools, Ints, sizes_of, starts_of
+from arftool.arrays import Bools, Ints, chunks, sizes_of, starts_of
 from arftool.search.level import Level
 from arftool.search.predictors import Predictors
 from arftool.search.scan import Found, joined, scan
@@ -30,7 +31,7 @@ class Move:
     @classmethod
     def of(cls, staying: Ints, rows: int, part_sizes: Ints) -> "Move":
         """`staying` holds the old position of each row of the next level."""
-        kind = np.int32 if BLOCK_CELLS < rows < 1 << 31 else np.int64  # more of it fits the cache
+        kind = np.int32 if rows < 1 << 31 else np.int64
         positions = np.full(rows, len(staying), kind)
         positions[staying] = np.arange(len(staying), dtype=kind)
         return cls(positions, starts_of(part_sizes).tolist())
@@ -56,6 +57,7 @@ class Ordering:
         self._bits = _bits(keys.shape[1])
         self._mask = (1 << self._bits) - 1
         self._move: Move | None = None
+        self._scratch = threading.local()
         self._lay_out(keys, max(BLOCK_CELLS // 2 // keys.shape[1], 1))
 
     def _lay_out(self, keys: Ints, width: int) -> None:
@@ -76,8 +78,10 @@ class Ordering:
         keys = np.empty((count, rows), np.int64)
 
         def sort(variable: int) -> bool:
-            order, ranks = predictors.sort(variable)
-            keys[variable] = order if ranks is None else ranks << _bits(rows) | order
+            order, ranks = predictors.sort(variable, keys[variable])
+            if ranks is not None:
+                ranks <<= _bits(rows)
+                np.bitwise_or(ranks, order, out=keys[variable])
             return ranks is not None
 
         tied = np.array(workers.map(sort, range(count), rows > 20_000))
@@ -143,7 +147,8 @@ class Ordering:
             positions, ranks = (
                 (keys & self._mask, keys >> self._bits) if block.tied else (keys, None)
             )
-            return scan(level, positions, ranks, factor[block.slots].flatten(), missing)
+            sums = level.running_sums(positions, self._room(len(level.statistics), len(keys)))
+            return scan(level, sums, ranks, factor[block.slots].flatten(), missing)
 
         found = workers.map(search_block, self._blocks, rows * slots > BLOCK_CELLS)
         self._rows, self._move, self._first = rows, None, 0
@@ -179,20 +184,26 @@ class Ordering:
         if self._move is None:
             return keys
         bounds, width = self._move.bounds, block.slots.stop - block.slots.start
-        old = keys & self._mask if block.tied else keys
-        new = self._move.positions.take(old, mode="wrap")
-        moved = keys - old + new if block.tied else new
-        keys, earlier = self._keys(block, bounds[-1]), None
-        for low, high in pairwise(bounds):
-            below = new < high
-            places = np.flatnonzero(below if earlier is None else below ^ earlier)
-            target = keys.reshape(width, -1)[:, low:high]
-            if width == 1 and moved.dtype == keys.dtype:
-                moved.take(places, out=target[0], mode="wrap")
-            else:
-                target[:] = moved.take(places, mode="wrap").reshape(width, -1)
-            earlier = below
+        parts: list[list[np.ndarray]] = [[] for _ in bounds[1:]]
+        for chunk in chunks(len(keys)) if width == 1 else [slice(None)]:
+            old = keys[chunk] & self._mask if block.tied else keys[chunk]
+            new = self._move.positions.take(old, mode="wrap")
+            moved = keys[chunk] - old + new if block.tied else new
+            earlier = None
+            for pieces, high in zip(parts, bounds[1:], strict=True):
+                below = new < high
+                (places,) = (below if earlier is None else below ^ earlier).nonzero()
+                pieces.append(moved.take(places, mode="wrap").reshape(width, -1))
+                earlier = below
+        keys = self._keys(block, bounds[-1])
+        np.concatenate(list(chain(*parts)), axis=1, out=keys.reshape(width, -1))
         return keys
+
+    def _room(self, statistics: int, cells: int) -> Ints:
+        """This thread's array for running sums. A large new one costs as much as filling it."""
+        if len(getattr(self._scratch, "sums", ())) < statistics * cells:
+            self._scratch.sums = np.empty(statistics * cells, np.int64)
+        return self._scratch.sums[: statistics * cells].reshape(statistics, cells)
 
 
 def _bits(rows: int) -> int:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints
+from arftool.arrays import Bools, Floats, Ints, chunks
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,15 @@ class Predictors:
         _ = self.ranks
         return self
 
-    def sort(self, variable: int) -> tuple[Ints, Ints | None]:
+    def sort(self, variable: int, out: Ints | None = None) -> tuple[Ints, Ints | None]:
         """The rows in order of value, and their ranks, unless all are observed and distinct.
 
-        A factor's ranks are its codes.
+        A factor's ranks are its codes. The order may be made in `out`.
         """
         column = self.columns[variable]
         if self.levels[variable]:
             return sort_integers(np.fmin(column, self.missing_rank).astype(np.int64))
-        order, ranks, observed = ranks_in_order(column)
+        order, ranks, observed = ranks_in_order(column, out)
         if ranks is None:
             return order, None
         ranks[observed:] = self.missing_rank
@@ -65,10 +65,10 @@ class Predictors:
         return values
 
 
-def ranks_in_order(values: Floats) -> tuple[Ints, np.ndarray | None, int]:
+def ranks_in_order(values: Floats, out: Ints | None = None) -> tuple[Ints, np.ndarray | None, int]:
     """The order of the values; their ranks in it, unless all are observed and distinct; and the
     number observed."""
-    order, repeats, observed = sort_values(values)
+    order, repeats, observed = sort_values(values, out)
     if not len(repeats) and observed == len(values):
         return order, None, observed
     steps = np.ones(len(values), np.int32)
@@ -76,28 +76,41 @@ def ranks_in_order(values: Floats) -> tuple[Ints, np.ndarray | None, int]:
     return order, steps.cumsum(dtype=np.int32), observed
 
 
-def sort_values(values: Floats) -> tuple[Ints, Ints, int]:
+def sort_values(values: Floats, out: Ints | None = None) -> tuple[Ints, Ints, int]:
     """The order of the values, missing ones last; the places in it that repeat the value before;
     and the number observed.
 
     Sorting integers that hold a value's leading bits above its row number is several times as
     fast as `argsort`. The few rows that those bits cannot tell apart are then put right.
     """
-    missing = np.isnan(values)
-    observed = len(values) - int(np.count_nonzero(missing))
-    bits = (np.where(missing, np.inf, values) if observed < len(values) else values) + 0.0
-    ordinals = bits.view(np.int64)
-    ordinals ^= (ordinals >> 63) & np.iinfo(np.int64).max
-    order, leading = sort_integers(ordinals >> (len(values) - 1).bit_length())
-    close = np.flatnonzero(leading[1:] == leading[:-1])
-    below, above = ordinals.take(order.take(close)), ordinals.take(order.take(close + 1))
-    if (below > above).any():
-        unsure = np.zeros(len(values), bool)
-        unsure[close] = unsure[close + 1] = True
-        rows = order[unsure]
-        order[unsure] = rows[ordinals[rows].argsort()]
-        below, above = ordinals[order[close]], ordinals[order[close + 1]]
-    return order, close.compress(below == above) + 1, observed
+    order = np.empty(len(values), np.int64) if out is None else out
+    row_mask, observed = (1 << (len(values) - 1).bit_length()) - 1, len(values)
+    for chunk in chunks(len(values)):
+        observed -= int(np.count_nonzero(np.isnan(values[chunk])))
+        leading = _ordinals(values[chunk], observed < len(values))
+        leading &= ~row_mask
+        np.bitwise_or(leading, np.arange(chunk.start, chunk.stop), out=order[chunk])
+    order.sort()
+    alike = np.empty(len(values) - 1, bool)
+    for chunk in chunks(len(alike)):
+        np.less_equal((order[chunk] ^ order[1:][chunk]).view(np.uint64), row_mask, out=alike[chunk])
+    order &= row_mask
+    unsure = np.flatnonzero(np.append(alike, False) | np.append(False, alike))
+    rows = order.take(unsure)
+    ordinals = _ordinals(values.take(rows), observed < len(values))
+    if (ordinals[:-1] > ordinals[1:]).any():
+        by_value = ordinals.argsort()
+        order[unsure], ordinals = rows[by_value], ordinals[by_value]
+    return order, unsure[1:].compress(ordinals[:-1] == ordinals[1:]), observed
+
+
+def _ordinals(values: Floats, some_missing: bool) -> Ints:
+    """Integers in the order of the values."""
+    ordinals = ((np.fmin(values, np.inf) if some_missing else values) + 0.0).view(np.int64)
+    flips = ordinals >> 63
+    flips &= np.iinfo(np.int64).max
+    ordinals ^= flips
+    return ordinals
 
 
 def sort_integers(keys: Ints) -> tuple[Ints, Ints]:

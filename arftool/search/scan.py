@@ -31,16 +31,12 @@ class Found:
     levels: Ints
 
 
-def scan(level: Level, positions: Ints, ranks: Ints | None, factor: Bools, missing: int) -> Found:
-    """Search columns laid end to end, each with its rows sorted within every node.
+def scan(level: Level, sums: Ints, ranks: Ints | None, factor: Bools, missing: int) -> Found:
+    """Search the running sums of columns laid end to end, each sorted within every node.
 
     `ranks` is None if no values tie or are missing. A missing value's rank is `missing`, and
     `factor` says which segments hold unordered factors.
     """
-    sums = np.empty((len(level.statistics), len(positions)), np.int64)
-    # Only a cumsum of one dimension, and not in place, lets other threads run meanwhile.
-    for statistic, running in zip(level.statistics, sums, strict=True):
-        statistic.take(positions, mode="wrap").cumsum(out=running)
     columns = len(factor) // len(level.sizes)
     observed = np.concatenate([level.sizes] * columns)
     if ranks is None:

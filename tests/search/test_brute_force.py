@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arftool
+from arftool import arrays
 from arftool.growth import grower
 from arftool.search import cuts, ordering
 from arftool.search.predictors import sort_values
@@ -133,6 +134,7 @@ def test_blocks_branches_and_threads_change_nothing(method, cells, seed, monkeyp
     expected = arftool.grow(frame, method=method, jobs=1)
     monkeypatch.setattr(ordering, "BLOCK_CELLS", cells)
     monkeypatch.setattr(grower, "BRANCH_ROWS", 80)
+    monkeypatch.setattr(arrays, "CHUNK", 50)
     monkeypatch.setattr(cuts, "BLOCK", 2)
     divided = arftool.grow(frame, method=method, jobs=2)
     for table in ("nodes", "subsets", "rivals"):
