@@ -12,7 +12,6 @@ from reportlab.platypus import (
     Frame,
     KeepTogether,
     PageTemplate,
-    Spacer,
     Table,
 )
 
@@ -25,13 +24,12 @@ _TABLE_START = 95.0
 """The least of a table that is worth starting at the foot of a page."""
 _WORTH_FILLING = 0.45
 """The share of a page, left empty before a floating figure, that text should fill."""
-_END = Spacer(0, 0)
 
 
 def typeset(story: Iterable[Flowable], page: theme.Page, title: str, warning: str = "") -> bytes:
     """The PDF. `warning` is repeated at the foot of every page."""
     output = io.BytesIO()
-    _Document(output, page, title, warning).build([*_bound(story), _END])
+    _Document(output, page, title, warning).build(_bound(story))
     return output.getvalue()
 
 
@@ -108,7 +106,7 @@ class _Document(BaseDocTemplate):
         first = flowables[0]
         group = first._content if isinstance(first, _Together) else [first]
         if self._floated and not isinstance(first, ActionFlowable):
-            if self.frame._atTop or first is _END or any(hasattr(x, "figure") for x in group):
+            if self.frame._atTop or len(flowables) == 1 or any(hasattr(x, "figure") for x in group):
                 flowables.insert(0, _Together(self._floated))
                 self._floated = []
         elif isinstance(floating := group[-1], Floating):

@@ -41,9 +41,10 @@ def colliding_characters(page):
 
 
 def assert_tidy(content):
-    """Nothing in the margins but the running foot, no small text, and no text over text."""
+    """No blank page, nothing but the foot in a margin, no small text, no text over text."""
     for page in pages_of(content):
         ink = [character for character in page.chars if character["text"].strip()]
+        assert min(character["top"] for character in ink) < 100, page
         for mark in (*ink, *page.curves, *page.lines, *page.rects):
             assert mark["x0"] >= 49 and mark["x1"] <= page.width - 49, (page, mark)
             in_foot = "text" in mark and page.height - 36 < mark["top"] < page.height - 26

@@ -12,9 +12,13 @@ import pandas as pd
 import pytest
 import yaml
 from pypdf import PdfReader
+from reportlab.platypus import Spacer
 
 import arftool
 from arftool.errors import UsageError
+from arftool.report.pdf import typeset
+from arftool.report.text import paragraph
+from arftool.report.theme import Page
 from tests.report.reading import all_text, assert_tidy, pages_of, text_of
 
 TITLES = [
@@ -117,6 +121,12 @@ def test_a_tall_tree_floats_so_that_no_page_is_left_near_empty(samples, report_o
     pages = pages_of(report_of(arftool.grow(samples / "pima.csv", config=config, method="XM")))
     assert min(len(page.chars) for page in pages) > 700
     assert sum("Each box gives a node's condition" in text_of(page) for page in pages) == 1
+
+
+@pytest.mark.parametrize("spare", [0, 3, 20])
+def test_a_full_last_page_is_not_followed_by_a_blank_one(spare):
+    page, filler = Page.named("A4"), Spacer(1, Page.named("A4").height - 13 - spare)
+    assert len(pages_of(typeset([filler, paragraph("The end.")], page, "Title"))) == 1
 
 
 def test_no_finding_is_said_plainly(report_of):
