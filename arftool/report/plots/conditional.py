@@ -162,7 +162,7 @@ def _colours(
         else scale.scatter(dataset.columns[i], random)
         for scale, i in ((x, view.x), (y, view.y))
     )
-    height = 158 if len(panels) == 1 else 150 if len(panels) <= columns else 115
+    height = 150 if len(panels) <= columns else 115
     titles = [panel.title for panel in panels]
     picture, plots = grid(width, height, [Axis.of(x)], Axis.of(y), titles, columns)
     cells = 26 if len(panels) <= 3 else 16
