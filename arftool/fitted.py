@@ -110,7 +110,7 @@ class Model(Generic[F]):
         models = [self, *compare]
         for model in models:
             model.check_output(path, data)
-        needed = [plots and isinstance(model.fit, Analysis) for model in models]
+        needed = [plots and (sections or isinstance(model.fit, Analysis)) for model in models]
         datasets = [
             m.dataset(data) if need else None for m, need in zip(models, needed, strict=True)
         ]

@@ -117,9 +117,13 @@ def _tree(analysis: Analysis, tree: Tree) -> str:
     for node in tree.nodes:
         own = (node.condition,) if node.condition else ()
         indent, centre = "  " * min(node.depth, 25), getattr(node, statistic)
+        condition = rule_text(own, analysis.schema.predictors)
+        if node.condition and node.condition.levels and len(condition) > 60:
+            condition = f"{condition[:40]}… ({counted(len(node.condition.levels), 'level')})"
+            condition += " or missing" * node.condition.missing
         effect = centre - getattr(tree.node(node.parent), statistic) if node.parent else None
         rows.append(
-            [str(node.number), indent + rule_text(own, analysis.schema.predictors), f"{node.n:,}"]
+            [str(node.number), indent + condition, f"{node.n:,}"]
             + [wording.value(centre), "" if effect is None else wording.difference(effect)]
             + [_evidence(node)]
         )

@@ -114,7 +114,7 @@ def cases(public: Path | None) -> Iterator[Case]:
     )
     others = tuple(sample("boston", method=method) for method in ("XM", "NM"))
     yield Case("boston-compared", sample("boston", method="CART"), compare=others)
-    yield Case("boston-forest", sample("boston", arftool.forest, min_size=5))
+    yield Case("boston-forest", sample("boston", arftool.forest))
     yield Case("pima-boost", sample("pima", arftool.boost))
     yield Case("three-classes-arf", simulated(three_classes))
     yield Case("three-classes-cart", simulated(three_classes, method="CART"))

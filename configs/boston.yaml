@@ -1,7 +1,6 @@
-# For sample_data/boston.csv. The published trees have at least 23 tracts in a leaf.
+# For sample_data/boston.csv. For the published trees, add --min-size 23.
 title: House values in Boston
 response: MEDV
-min_size: 23
 labels:
   CRIM: Crime rate per head
   ZN: Land zoned for large lots (%)

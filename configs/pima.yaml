@@ -1,7 +1,9 @@
 # For sample_data/pima.csv.
 title: Diabetes in Pima women
 response: RESPONSE
-highresp: [1]
+recode:
+  RESPONSE: {0: No, 1: Yes}
+highresp: [Yes]
 labels:
   PRG: Number of pregnancies
   PLASMA: Plasma glucose (mg/dL)

@@ -54,7 +54,7 @@ class Field:
             order, scores, observed = (
                 order.take(places),
                 scores.take(places),
-                places.searchsorted(observed),
+                int(places.searchsorted(observed)),
             )
             ranks = None if ranks is None else ranks.take(places)
         running = np.zeros(len(order) + 1, np.int64)

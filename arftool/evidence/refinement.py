@@ -16,7 +16,7 @@ from arftool.evidence.field import Evidence, Field, Profile
 from arftool.growth import bounds
 from arftool.growth.conditions import as_levels
 from arftool.model.condition import Condition, Rule, merged
-from arftool.search.groups import log_groupings
+from arftool.search.groups import log_groupings, pooled
 
 ROUNDS = 5
 BOUND_COST = 3.0
@@ -64,9 +64,9 @@ class _Fitting:
         settled: set[int] = set()
         for variable in list(costs) * ROUNDS:
             if variable not in settled:
-                settled = (set() if self._refit(variable, costs[variable]) else settled) | {
-                    variable
-                }
+                if self._refit(variable, costs[variable]):
+                    settled.clear()
+                settled.add(variable)
 
     def keep_if_telling(self, variable: int, least_z: float) -> bool:
         """Drop a condition unless the rows it keeps are clearly above those it turns away."""
@@ -196,15 +196,16 @@ def _refit_levels(
     codes = np.fmin(field.columns[variable].compress(pool), missing).astype(np.int64)
     counts, sums = np.bincount(codes), np.bincount(codes, field.score.compress(pool))
     present = np.flatnonzero(counts)
-    gains = evidence(sums.astype(np.float64), counts)[present]
-    if len(present) < 2:
+    places, (_, count) = pooled(counts[present], np.array([0, len(present)]))
+    if count < 2:
         return None
+    by_level = evidence(sums.astype(np.float64), counts)[present]
+    gains, sizes = np.bincount(places, by_level), np.arange(1, count)
     order = (-gains.round(9)).argsort(kind="stable")
-    sizes = np.arange(1, len(present))
-    costs = np.maximum(log_groupings(np.full_like(sizes, len(present)), sizes), BOUND_COST)
+    costs = np.maximum(log_groupings(np.full_like(sizes, count), sizes), BOUND_COST)
     worth = gains[order].cumsum()[:-1] - costs - cost
     if worth.max() <= gains.sum() and not pool.all():
         return None
-    chosen = sorted(present[order[: worth.argmax() + 1]].tolist())
+    chosen = present[np.isin(places, order[: worth.argmax() + 1])].tolist()
     levels = tuple(code for code in chosen if code != missing)
     return Condition(variable, levels=levels, missing=missing in chosen)

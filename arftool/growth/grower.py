@@ -59,10 +59,10 @@ def _merged(branches: list[Branch], resting: Ints) -> Grown:
     """The branches' records, with the nodes numbered by depth."""
     nodes = concatenated([each for branch in branches for each in branch.nodes])
     by_level = [each for branch in branches for each in branch.choices] or [Choices.none()]
-    for choices, first in zip(
-        by_level, starts_of(np.array([len(c.node) for c in by_level])), strict=False
-    ):
-        choices.levels[0] += first
+    earlier = 0
+    for choices in by_level:
+        choices.levels[0] += earlier
+        earlier += len(choices.node)
     choices = concatenated(by_level)
     if len(branches) == 1:
         return Grown(nodes, choices, resting)

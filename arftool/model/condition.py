@@ -57,7 +57,7 @@ class Condition:
         name = name or variable.name
         if self.levels == ():
             return f"{name} is missing"
-        if self.levels is not None:
+        if self.levels and len(self.levels) < len(variable.levels):
             shown = self.level_list(variable, pretty)
             text = f"{name} = {shown}" if len(self.levels) == 1 else f"{name} in {{{shown}}}"
         elif self.low is None and self.high is None:

@@ -4,21 +4,55 @@ from dataclasses import replace
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, ranges
+from arftool.arrays import Bools, Floats, Ints, ranges, sizes_of, starts_of
 from arftool.search.cuts import best_cuts
 from arftool.search.level import Runs
 
 FEW_LEVELS = 12
 """Up to here a factor is searched by the textbook: in full, and at face value."""
+RARE_ROWS = 5
 FREE_GROUPINGS = 20
 """About as many independent tries as a numeric variable gets."""
 _BATCH = 1 << 18
 
 
-def best_groups(runs: Runs, sums: Ints) -> tuple[Floats, Bools]:
-    """Each segment's best score, and which levels are in the chosen group."""
+def best_groups(runs: Runs, sums: Ints) -> tuple[Floats, Bools, Ints, Ints]:
+    """Each segment's best score, and which levels are in the chosen group. Then, with rare levels
+    counted as one, how many are in that group and how many there are."""
+    totals, places = np.diff(sums, prepend=0), np.arange(len(runs.left))
+    if runs.lengths.max() > FEW_LEVELS:
+        places, starts = pooled(runs.counts, runs.starts)
+        counts, by_level = np.bincount(places, runs.counts).astype(np.int64), totals
+        totals = np.zeros((len(totals), len(counts)), np.int64)
+        for total, statistic in zip(totals, by_level, strict=True):
+            np.add.at(total, places, statistic)
+        runs = _with_counts(replace(runs, starts=starts), counts)
+    scores, chosen = _best_groups(runs, totals)
+    spans = np.add.reduceat(chosen, runs.starts[:-1], dtype=np.int64)
+    return scores, chosen[places], spans, runs.lengths
+
+
+def pooled(counts: Ints, starts: Ints) -> tuple[Ints, Ints]:
+    """Each level's new place, and the new starts, once a many-level factor's rare levels are one.
+
+    Left apart, they would be picked one by one for the responses of their few rows.
+    """
+    lengths = sizes_of(starts)
+    rare = (counts < RARE_ROWS) & (lengths > FEW_LEVELS).repeat(lengths)
+    own = np.arange(len(counts))
+    first_rare = np.minimum.reduceat(np.where(rare, own, len(own)), starts[:-1]).repeat(lengths)
+    leader = np.where(rare, first_rare, own)
+    before = starts_of((leader == own).astype(np.int64))
+    return before[leader], before[starts]
+
+
+def _with_counts(runs: Runs, counts: Ints) -> Runs:
+    rows_before = starts_of(runs.level.sizes[runs.nodes])[:-1]
+    return replace(runs, left=counts.cumsum() - rows_before.repeat(runs.lengths))
+
+
+def _best_groups(runs: Runs, totals: Ints) -> tuple[Floats, Bools]:
     level = runs.level
-    totals = np.diff(sums, prepend=0)
     weights = runs.counts + (totals[-1] / level.unit if level.weighted else 0.0)
     means = totals[: len(totals) - level.weighted] / (level.unit * np.maximum(weights, 1e-9))
     many_classes = len(means) > 2
@@ -28,8 +62,7 @@ def best_groups(runs: Runs, sums: Ints) -> tuple[Floats, Bools]:
 
     segments = np.arange(len(runs.nodes)).repeat(runs.lengths)
     order = np.lexsort((-merit.round(9), segments))
-    rows_before = level.sizes[runs.nodes].cumsum() - level.sizes[runs.nodes]
-    ranked = replace(runs, left=runs.counts[order].cumsum() - rows_before[segments])
+    ranked = _with_counts(runs, runs.counts[order])
     scores, cuts = best_cuts(ranked, _handicapped(ranked, totals[:, order].cumsum(axis=1)))
     chosen = np.empty(len(order), bool)
     chosen[order] = np.arange(len(order)) <= cuts[segments]

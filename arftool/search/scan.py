@@ -62,8 +62,9 @@ def scan(level: Level, sums: Ints, ranks: Ints | None, factor: Bools, missing: i
     assert ranks is not None
     segments = np.flatnonzero(factor)
     levels, places = runs.select(segments)
-    score[segments], chosen = best_groups(levels, sums[:, places])
-    span[segments] = np.add.reduceat(chosen, levels.starts[:-1], dtype=np.int64)
+    score[segments], chosen, span[segments], distinct[segments] = best_groups(
+        levels, sums[:, places]
+    )
     codes, before = ranks[ends[places]] & missing, levels.left - levels.counts
     table = [segments.repeat(levels.lengths), codes, before, levels.counts, chosen]
     return replace(found, levels=np.array(table))

@@ -59,3 +59,11 @@ def test_sites_that_do_differ_are_found():
     odd = {"s003", "s040", "s041", "s077", "s090"}
     frame["y"] = random.normal(size=4000) + frame.site.isin(odd)
     assert arftool.grow(frame).subsets.rule.tolist() == [f"site in {{{', '.join(sorted(odd))}}}"]
+
+
+@pytest.mark.parametrize("method", ["ARF", "CART"])
+def test_rare_levels_are_not_picked_for_their_own_responses(method):
+    random = random_for("cabins", 0)
+    cabin = pd.Series(random.integers(150, size=900)).map("c{}".format).where(np.arange(900) < 200)
+    frame = pd.DataFrame({"cabin": cabin, "y": random.random(900) < 0.2 + 0.5 * cabin.notna()})
+    assert arftool.grow(frame, method=method).subsets.rule.tolist() == ["cabin is not missing"]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import arftool
 from arftool import arrays
+from arftool.evidence.profile import criterion_profile
 from arftool.growth import grower
 from arftool.search import cuts, ordering
 from arftool.search.predictors import sort_values
@@ -158,3 +159,15 @@ def test_sorting_agrees_with_numpy(values):
     assert observed == (~np.isnan(values)).sum()
     tied = np.flatnonzero(expected[1:] == expected[:-1]) + 1
     assert repeats[repeats < observed].tolist() == tied.tolist()
+
+
+@pytest.mark.parametrize("method", ["ARF", "CART", "NM"])
+def test_the_profile_of_a_variable_is_its_criterion(method):
+    frame = awkward(2, 80)[["smooth", "y"]]
+    model = arftool.grow(frame, method=method, min_size=5, varlist="smooth")
+    tree, x, y = model.fit.trees[0], frame.smooth.to_numpy(), frame.y.to_numpy()
+    values, scores = criterion_profile(model.fit, model.dataset(), tree, tree.root, 0)
+    assert scores.max() == pytest.approx(tree.root.score)
+    sets = [(x >= values[30]) & (x <= end) for end in x] if method == "ARF" else [x < values[30]]
+    best = max(oracle.merit(y, each, method, "variance") for each in sets if each.sum() >= 5)
+    assert scores[30] * {"ARF": 1, "CART": y.var(), "NM": y.std()}[method] == pytest.approx(best)

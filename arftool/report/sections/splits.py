@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from arftool.evidence.profile import criterion_profile
 from arftool.model.analysis import Analysis
 from arftool.model.tree import Node, Tree
 from arftool.report.chapter import Chapter, Story
@@ -19,8 +20,6 @@ RIVALLED_SPLITS = 8
 
 
 def criterion(chapter: Chapter[Analysis]) -> Story:
-    from arftool.evidence.profile import criterion_profile
-
     analysis, dataset, wording = chapter.fit, chapter.dataset, chapter.wording
     assert dataset is not None
     yield heading("Criterion along each variable")

@@ -1,0 +1,52 @@
+"""The split criterion along one variable, for plotting."""
+
+import numpy as np
+
+from arftool.arrays import Floats, Ints, run_starts
+from arftool.growth.frontier import Frontier
+from arftool.model.analysis import Analysis
+from arftool.model.condition import selected
+from arftool.model.schema import Dataset
+from arftool.model.tree import Node, Tree
+from arftool.planning import questions
+from arftool.search.cuts import cut_scores
+from arftool.search.level import Runs
+
+MOST_STARTS = 600
+MOST_ENDS = 2000
+
+
+def criterion_profile(
+    analysis: Analysis, data: Dataset, tree: Tree, node: Node, variable: int
+) -> tuple[Floats, Floats]:
+    """Rising values, and the score of a cut just below each; for ARF, of the best interval that
+    starts there, on a grid if there are many values. Missing rows go right, or outside."""
+    question = next(
+        each
+        for each in questions(analysis.settings, analysis.schema)
+        if tree.target in each.targets and each.direction == tree.direction
+    )
+    plan, rows = question.plan, np.flatnonzero(selected(tree.rule(node), data.columns))
+    rows = rows[data.columns[variable][rows].argsort(kind="stable")]
+    values, response = data.columns[variable][rows], question.response(data)[rows]
+    observed = int(np.count_nonzero(~np.isnan(values)))
+    edges = np.append(np.flatnonzero(run_starts(values[:observed])), observed)
+    if len(edges) < 3:
+        return np.empty(0), np.empty(0)
+    response = response if plan.classes else response / np.abs(response).max()
+    frontier = Frontier(np.array([0, len(rows)]), rows, response, None, plan.classes)
+    level = (frontier.ranked() if plan.on_ranks else frontier).level(plan.rules)
+    sums = np.pad(level.statistics.cumsum(axis=1), ((0, 0), (1, 0)))
+
+    def scores(start: int, ends: Ints) -> Floats:
+        runs = Runs(level, np.array([0, len(ends)]), np.zeros(1, np.int64), ends - start)
+        return cut_scores(runs, sums[:, ends] - sums[:, [start]])
+
+    if not plan.rules.criterion.intervals:
+        return values[edges[1:-1]], scores(0, edges[1:-1])
+    starts, ends = _thinned(edges[:-1], MOST_STARTS), _thinned(edges, MOST_ENDS)
+    return values[starts], np.array([scores(start, ends[ends > start]).max() for start in starts])
+
+
+def _thinned(edges: Ints, most: int) -> Ints:
+    return edges[np.linspace(0, len(edges) - 1, min(len(edges), most)).round().astype(np.int64)]
