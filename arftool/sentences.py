@@ -150,12 +150,12 @@ def _shortened(condition: Condition, predictors: list[Variable]) -> Condition:
     """End a long list with a count. The variable in `predictors` gets the levels to show."""
     variable, codes = predictors[condition.variable], condition.levels or ()
     lengths = list(accumulate(len(variable.levels[code]) + 2 for code in codes))
-    if not codes or lengths[-1] <= BRIEF_LIST:
+    if len(codes) in (0, len(variable.levels)) or lengths[-1] <= BRIEF_LIST:
         return condition
     kept = codes[: max(1, bisect(lengths, BRIEF_LIST * 2 / 3))]
     names = [clipped(variable.levels[code]) for code in kept]
     names += [f"… {len(codes) - len(kept)} more"] if len(kept) < len(codes) else []
-    predictors[condition.variable] = replace(variable, levels=tuple(names))
+    predictors[condition.variable] = replace(variable, levels=(*names, *variable.levels))
     return replace(condition, levels=tuple(range(len(names))))
 
 

@@ -56,4 +56,4 @@ def working(jobs: int | None, quiet: bool, executor: Executor | None = None) -> 
         yield Workers(threads, executor, not quiet)
     finally:
         if threads:
-            threads.shutdown(cancel_futures=True)
+            threads.shutdown(wait=False, cancel_futures=True)

@@ -49,4 +49,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    arf(prog_name="arf")
+    try:
+        arf(prog_name="arf")
+    except SystemExit as ending:
+        if isinstance(ending.__context__, click.Abort):  # Ctrl-C: do not wait for the workers
+            os._exit(1)
+        raise

@@ -12,7 +12,7 @@ from arftool.growth.plan import Examiner, Offer, Plan, Sample, Verdict
 from arftool.search.level import Level
 from arftool.search.ordering import Move, Ordering
 from arftool.search.predictors import Predictors
-from arftool.workers import SERIAL, Workers
+from arftool.workers import Workers
 
 ID_BITS = 32
 """A node's id is its number within its branch, under the branch's own number."""
@@ -46,15 +46,15 @@ class Branch:
     frontier: Frontier
     lineage: Lineage
 
-    def __init__(self, task: Task, number: int, depth: int, ordering: Ordering | None) -> None:
-        self.task, self.number, self.depth, self.ordering = task, number, depth, ordering
+    def __init__(self, task: Task, depth: int, ordering: Ordering | None) -> None:
+        self.task, self.depth, self.ordering, self.number = task, depth, ordering, 0
         self.nodes: list[Nodes] = []
         self.choices: list[Choices] = []
         self.node_count = 0
 
     @classmethod
     def of_roots(cls, task: Task, roots: Frontier) -> "Branch":
-        branch, none = cls(task, 0, 0, None), np.full((2, len(roots.sizes)), -1)
+        branch, none = cls(task, 0, None), np.full((2, len(roots.sizes)), -1)
         least = task.plan.least_impurity * task.plan.impurity(roots.weight, roots.sd, roots.shares)
         branch._admit(roots, Lineage(none[0], least, np.empty((0, len(least)))), none[0], none)
         return branch
@@ -64,11 +64,7 @@ class Branch:
         """In the nodes still to be split."""
         return len(self.frontier.rows)
 
-    def finish(self) -> None:
-        while self.rows:
-            self.split_level(SERIAL)
-
-    def divided(self, most_rows: int, first_number: int, workers: Workers) -> list["Branch"]:
+    def divided(self, most_rows: int, workers: Workers) -> list["Branch"]:
         """If it is large, hand its nodes to new branches that are not, or that hold one node."""
         if self.rows <= most_rows or len(self.lineage.ids) == 1 or self.ordering is None:
             return []
@@ -78,7 +74,7 @@ class Branch:
         while first < len(starts) - 1:
             end = max(int(starts.searchsorted(starts[first] + most_rows, "right")) - 1, first + 1)
             ordering = self.ordering.part(int(starts[first]), int(starts[end]))
-            branch = Branch(self.task, first_number + len(branches), self.depth, ordering)
+            branch = Branch(self.task, self.depth, ordering)
             branch.frontier = self.frontier.part(first, end)
             branch.lineage = self.lineage.of(slice(first, end))
             branches.append(branch)

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import replace
+from functools import partial
+from itertools import chain, count
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from arftool.workers import SERIAL, Workers
 
 BRANCH_ROWS = 1 << 17
 """A large tree is divided into branches of up to this many rows, which work within the cache."""
+_MANY_BRANCHES = 4
 
 
 def grow(
@@ -32,18 +35,36 @@ def grow(
     scale = 1.0 if plan.classes else math.ldexp(1.0, math.frexp(largest)[1] - 1)
     resting = np.zeros(0 if sample else len(response), np.int64)
     task = Task(predictors, plan, sample, examine, random, resting)
-    branches = [Branch.of_roots(task, _roots(response / scale, sample, plan.classes))]
-
-    # Threads share the columns of a large branch, and then take whole small ones.
-    for branch in workers.progress(iter(branches), "branches"):
-        while branch.rows > BRANCH_ROWS or (branch.rows and len(branches) == 1):
-            branch.split_level(workers)
-            branches += branch.divided(BRANCH_ROWS, len(branches), workers)
-    workers.map(Branch.finish, sorted(branches, key=lambda branch: -branch.rows))
-
+    branches = _grow_all(
+        Branch.of_roots(task, _roots(response / scale, sample, plan.classes)), workers
+    )
     grown = _merged(branches, resting)
     nodes = replace(grown.nodes, mean=grown.nodes.mean * scale, sd=grown.nodes.sd * scale)
     return replace(grown, nodes=nodes)
+
+
+def _grow_all(trunk: Branch, workers: Workers) -> list[Branch]:
+    """Threads share the columns of a branch while there are few, and then take whole branches."""
+    branches, growing = [trunk], [trunk]
+    for _ in workers.progress(count(), "levels"):
+        growing = [branch for branch in growing if branch.rows]
+        if not growing:
+            break
+        shared = len(growing) < _MANY_BRANCHES
+        step = partial(_step, alone=len(branches) == 1, workers=workers if shared else SERIAL)
+        growing.sort(key=lambda branch: -branch.rows)
+        for new in chain(*workers.map(step, growing, not shared)):
+            new.number = len(branches)
+            branches.append(new)
+            growing.append(new)
+    return branches
+
+
+def _step(branch: Branch, alone: bool, workers: Workers) -> list[Branch]:
+    branch.split_level(workers)
+    while 0 < branch.rows <= BRANCH_ROWS and not alone:
+        branch.split_level(workers)
+    return branch.divided(BRANCH_ROWS, workers)
 
 
 def _roots(response: Floats, sample: Sample | None, classes: int) -> Frontier:
