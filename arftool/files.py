@@ -14,6 +14,8 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike 
     """Refuse, before any work is done, outputs that cannot or must not be written."""
     taken = [(Path(path), "an input") for path in inputs if path]
     for output in (Path(path) for path in outputs if path is not None):
+        if str(output) == "-":
+            raise UsageError("This output cannot go to standard output. Give a file name.")
         for other, role in taken:
             if _same_file(output, other):
                 raise UsageError(f"{output} is also {role}. Choose another name for the output.")

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from arftool.assembly import trees_of
 from arftool.errors import ArfError
 from arftool.evidence.bootstrap import stability
@@ -22,9 +24,11 @@ from arftool.workers import Workers
 
 def analyse(whole: Dataset, settings: Settings, workers: Workers) -> Analysis:
     data, held_out = set_aside(whole, settings)
-    if held_out and data.response.min() == data.response.max():
-        raise ArfError("The response is constant in the rows left to search. Lower --holdout.")
-    settings, predictors = with_defaults(settings, data.schema, len(data)), predictors_of(data)
+    if held_out and not all(np.ptp(data.outcome(each)) for each in data.schema.targets or [None]):
+        raise ArfError(
+            "The rows left to search have one response, or lack a level sought. Lower --holdout."
+        )
+    settings, predictors = with_defaults(settings, data), predictors_of(data)
     trees: list[Tree] = []
     complexity: tuple[Complexity, ...] = ()
     searches, numbers, asked = [], [], []
@@ -33,7 +37,8 @@ def analyse(whole: Dataset, settings: Settings, workers: Workers) -> Analysis:
         if settings.prune == "cv":
             complexity = complexity_table(found, data, predictors, settings, workers)
             cp = next(row.cp for row in complexity if row.chosen)
-        found = found.pruned(cp)
+        significant, found = found.leads.significant.sum(), found.pruned(cp)
+        lost = bool(found.leads.significant.sum() < significant)
         first_number = trees[-1].nodes[-1].number + 1 if trees else 1
         grown, number = trees_of(found, data, predictors, first_number)
         if settings.junk:
@@ -45,7 +50,9 @@ def analyse(whole: Dataset, settings: Settings, workers: Workers) -> Analysis:
 
     subsets = subsets_of(searches, numbers, data, settings, workers)
     record = (settings.for_model(), data.schema, data.source, versions(), len(data))
-    analysis = Analysis(*record, tuple(trees), subsets, complexity=complexity)
+    analysis = Analysis(
+        *record, tuple(trees), subsets, complexity=complexity, pruned_significant=lost
+    )
     if settings.bootstrap:
         repeated = stability(asked, trees, subsets, data, predictors, settings, workers)
         analysis = replace(analysis, stability=repeated)

@@ -18,6 +18,7 @@ from arftool.search.level import Rules
 from arftool.search.predictors import Predictors
 from arftool.settings import CLASS_CRITERIA, ENSEMBLES, OPTIONS, Settings
 
+LARGEST = 1e100
 RIVALS = 2
 """The runners-up that each node keeps."""
 
@@ -37,10 +38,16 @@ class Question:
         return values if self.sign > 0 else -values
 
 
-def with_defaults(settings: Settings, schema: Schema, rows: int) -> Settings:
+def with_defaults(settings: Settings, data: Dataset) -> Settings:
     """The settings, checked against the response, with the method's defaults filled in."""
+    schema, rows = data.schema, len(data)
     method, categorical = settings.method, schema.response.categorical
     _check(settings, schema)
+    if not 1 / LARGEST <= (size := max(data.response.max(), -data.response.min())) <= LARGEST:
+        raise ArfError(
+            f"{schema.response_name} reaches {size:.0e}, and its squares would be out of range. "
+            f"Rescale it so that its largest value is from {1 / LARGEST:.0e} to {LARGEST:.0e}."
+        )
     count = len(schema.predictors)
     sizes = {"ARF": 20, "CART": 7, "BOOST": 1, "FOREST": 1 if categorical else 5}
     defaults = {

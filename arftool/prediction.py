@@ -38,7 +38,9 @@ def predict(fit: Analysis | Ensemble, data: Dataset, workers: Workers) -> Predic
 def variables_used(fit: Analysis | Ensemble) -> set[int]:
     if isinstance(fit, Ensemble):
         return set(np.flatnonzero(np.bincount(fit.splits.variable[fit.splits.left > 0])).tolist())
-    return {node.condition.variable for tree in fit.trees for node in tree.nodes if node.condition}
+    conditions = [node.condition for tree in fit.trees for node in tree.nodes]
+    conditions += [condition for subset in fit.subsets for condition in subset.rule]
+    return {condition.variable for condition in conditions if condition}
 
 
 def subset_ranks(analysis: Analysis, data: Dataset) -> Ints:

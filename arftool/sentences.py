@@ -197,6 +197,10 @@ def verdict(analysis: Analysis) -> str:
     """The answer in one sentence."""
     if analysis.settings.significance == "none":
         return "No subset is reported, because significance testing was turned off."
+    if analysis.settings.max_depth == 0:
+        return "No subset was looked for, because --max-depth is 0."
+    if not analysis.subsets and analysis.pruned_significant:
+        return "No subset is reported: significant splits were pruned as too small. See --cp."
     if not analysis.subsets:
         return "No significant subset was found."
     found, local = len(analysis.subsets), sum(subset.local for subset in analysis.subsets)

@@ -131,7 +131,9 @@ def _subset_row(analysis: Analysis, subset: Subset) -> dict[str, Any]:
         "rule": rule_text(subset.rule, predictors),
         "node_rule": rule_text(tree.rule(tree.node(subset.node)), predictors),
         "share": subset.n / analysis.rows,
-        "lift": subset.mean / subset.overall_mean if subset.overall_mean else None,
+        "lift": subset.mean / subset.overall_mean
+        if subset.mean >= 0 < subset.overall_mean
+        else None,
         "statistic": analysis.settings.statistic,
         "significance": analysis.settings.significance,
     }

@@ -81,7 +81,7 @@ def _heading(fit: Fit) -> str:
 
 def _analysis(analysis: Analysis) -> list[str]:
     nodes, nominal = sum(len(tree.nodes) for tree in analysis.trees), analysis.settings.significance
-    tree = f"The tree has {nodes:,} nodes. To see it, run: arf show --table tree"
+    tree = f"The tree has {nodes:,} nodes. To see it, run: arf show MODEL --table tree"
     return [
         trees_text(analysis) if nodes <= LARGEST_TREE_SHOWN else tree,
         table_text(tables.complexity_table(analysis)) if 0 < len(analysis.complexity) < 20 else "",

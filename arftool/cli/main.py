@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from importlib import import_module
 from typing import Any
 
@@ -52,6 +53,6 @@ def main() -> None:
     try:
         arf(prog_name="arf")
     except SystemExit as ending:
-        if isinstance(ending.__context__, click.Abort):  # Ctrl-C: do not wait for the workers
+        if ending.code == 1 and threading.active_count() > 1:  # after Ctrl-C, leave the workers
             os._exit(1)
         raise

@@ -28,7 +28,7 @@ def command(
     """
     from arftool.api import load
 
-    loaded = load(model)
+    loaded, out = load(model), None if out == "-" else out
     if out:
         loaded.check_output(out, data)
     scored = loaded.score(data, ",".join(keep), shares, **options)

@@ -15,7 +15,7 @@ from arftool.workers import Workers
 
 
 def fit_ensemble(data: Dataset, settings: Settings, workers: Workers) -> Ensemble:
-    settings, predictors = with_defaults(settings, data.schema, len(data)), predictors_of(data)
+    settings, predictors = with_defaults(settings, data), predictors_of(data)
     method = grow_forest if settings.method == "FOREST" else boost
     committee = method(data, predictors, settings, workers)
     classes, known = len(data.schema.response.levels), ~np.isnan(committee.honest)

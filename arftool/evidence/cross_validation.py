@@ -69,7 +69,7 @@ def single_tree_predictions(
 ) -> Floats:
     """Each row's prediction by a default CART tree that was grown without it."""
     wanted = Settings(method="CART", seed=seed, min_size=min(7, len(data) // 2))
-    settings, matrix = with_defaults(wanted, data.schema, len(data)), np.array(data.columns)
+    settings, matrix = with_defaults(wanted, data), np.array(data.columns)
     predicted = np.empty(len(data))
     for grown, rows, roots in _fold_trees(data, predictors, settings, workers):
         worth = complexities(grown, plan_for(settings, data.schema))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints, run_starts
+from arftool.evidence.tails import log_numeric_tail
 from arftool.model.schema import Variable
 from arftool.search.lazy import lazy
 from arftool.search.predictors import ranks_in_order
@@ -33,15 +34,29 @@ class Field:
         return _moments(self.score)
 
     def contrast(self, higher: Bools, lower: Bools) -> float:
-        """The z score of one set of rows against another."""
+        """The z score of one set of rows against another; for rates, by their likelihood ratio."""
         second = self.score.compress(lower)
         first = self.score.compress(higher) if len(second) else second
         if not len(first):
             return 0.0
         (high, high_squares), (low, low_squares) = _moments(first), _moments(second)
+        difference = high / len(first) - low / len(second)
+        if self.binary:
+            apart = _log_likelihood(high, len(first)) + _log_likelihood(low, len(second))
+            ratio = apart - _log_likelihood(high + low, len(first) + len(second))
+            return math.copysign(math.sqrt(max(2 * ratio, 0)), difference)
         squares = high_squares + low_squares - (high + low) ** 2 / (len(first) + len(second))
         error = math.sqrt(max(squares, 1e-12) / (len(first) * len(second)))
-        return (high / len(first) - low / len(second)) / error
+        return difference / error
+
+    def log_p(self, higher: Bools, pool: Bools) -> float:
+        """The permutation test of some of a pool's rows against its others. Unlike a z score, it is
+        not swayed by a few extreme rows."""
+        scores = self.score.compress(pool)
+        if self.contrast(higher, pool & ~higher) <= 0 or scores.min() == scores.max():
+            return 0.0
+        standardised, starts = (scores - scores.mean()) / scores.std(), np.array([0, len(scores)])
+        return float(log_numeric_tail(standardised, higher.compress(pool), starts)[0])
 
     def along(self, variable: int, pool: Bools, evidence: "Evidence") -> "Profile":
         if variable not in self._sorted:
@@ -117,3 +132,7 @@ class Evidence:
 
 def _moments(scores: Floats) -> tuple[float, float]:
     return float(scores.sum()), float(np.einsum("i,i", scores, scores))
+
+
+def _log_likelihood(events: float, rows: int) -> float:
+    return sum(count * math.log(count / rows) for count in (events, rows - events) if count > 0)

@@ -31,7 +31,7 @@ def interval(
     elif binary:
         rate, weight = values.mean(), deviates**2 / count
         error = np.sqrt((rate * (1 - rate) + weight / 4) / count)
-        ends = np.clip((rate + weight / 2 + deviates * error) / (1 + weight), 0, 1)
+        ends = np.clip((rate + weight / 2 + deviates * error) / (1 + weight), [0, rate], [rate, 1])
     else:
         scale = float(np.abs(values).max()) or 1.0
         error = scale * (values / scale).std() / math.sqrt(max(count - 1, 1))

@@ -16,13 +16,15 @@ from arftool.evidence.field import Evidence, Field, Profile
 from arftool.growth import bounds
 from arftool.growth.conditions import as_levels
 from arftool.model.condition import Condition, Rule, merged
-from arftool.search.groups import log_groupings, pooled
+from arftool.search.groups import RARE_ROWS, log_groupings, pooled
 
 ROUNDS = 5
 BOUND_COST = 3.0
 """The log likelihood that a bound must add. A needless one adds more with chance exp(-3)."""
-ENTRY_COST = 10.0
-"""What a variable that the rule did not have must add, tested on its own."""
+ENTRY_P = 5e-6
+"""The p-value, times the number of predictors, at which a variable is added to a rule."""
+ANCHOR = 1 / 3
+"""A subset keeps at least this share of its node's excess over the other rows."""
 DILUTION_Z = 3.5
 """A subset does not take in rows whose mean is below its own by this many standard errors."""
 
@@ -44,8 +46,8 @@ def refined(
     # Newcomers are judged once all have settled: two may be worth far more than either alone.
     fitting.settle(costs | {variable: 0.0 for variable in others if variable not in costs})
     newcomers = [variable for variable in fitting.conditions if variable not in costs]
-    least_z = math.sqrt(2 * (one_of_many + ENTRY_COST))
-    earned = [variable for variable in newcomers if fitting.keep_if_telling(variable, least_z)]
+    most = math.log(ENTRY_P) - one_of_many
+    earned = [variable for variable in newcomers if fitting.keep_if_telling(variable, most)]
     if earned != newcomers:
         fitting.settle(costs | dict.fromkeys(earned, one_of_many))
     return tuple(fitting.conditions.values()), fitting.inside
@@ -58,6 +60,10 @@ class _Fitting:
         self.met = {each.variable: each.holds(field.columns[each.variable]) for each in rule}
         self.inside = self._pool(None)
         self.evidence = Evidence.of(field, self.inside)
+        self.node = np.flatnonzero(self.inside)
+        scores = field.score.take(self.node)
+        others = (field.moments[0] - scores.sum()) / (len(self.inside) - len(scores))
+        self.excess = scores - others
 
     def settle(self, costs: dict[int, float]) -> None:
         """Refit these variables in turn, each at its cost, until the rows stop changing."""
@@ -68,10 +74,10 @@ class _Fitting:
                     settled.clear()
                 settled.add(variable)
 
-    def keep_if_telling(self, variable: int, least_z: float) -> bool:
+    def keep_if_telling(self, variable: int, most_log_p: float) -> bool:
         """Drop a condition unless the rows it keeps are clearly above those it turns away."""
         pool = self._pool(variable)
-        if self.field.contrast(self.inside, pool & ~self.inside) > least_z or pool.all():
+        if self.field.log_p(self.inside, pool) < most_log_p or pool.all():
             return True
         del self.conditions[variable], self.met[variable]
         self.inside, self.evidence = pool, Evidence.of(self.field, pool)
@@ -89,7 +95,8 @@ class _Fitting:
             return False
         changed = bool((now != inside).any())
         if changed:
-            if field.contrast(now & inside, now & ~inside) > DILUTION_Z:
+            adrift = self.excess.compress(now.take(self.node)).sum() < ANCHOR * self.excess.sum()
+            if adrift or field.contrast(now & inside, now & ~inside) > DILUTION_Z:
                 return False
             self.inside, self.evidence = now, Evidence.of(field, now)
         if condition:
@@ -151,6 +158,9 @@ def _refit_range(
     spans.append((best_start(end), end))
 
     def worth(span: tuple[int, int]) -> float:
+        turned_away = (profile.edges[span[0]], len(profile.rows) - profile.edges[span[1]])
+        if any(0 < rows < min(RARE_ROWS, field.min_size) for rows in turned_away):
+            return -math.inf
         count = max((span[0] > 0) + (span[1] < last), 1)
         return sums[span[1]] - sums[span[0]] + max(missing, 0) - count * BOUND_COST - cost
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, ranges
+from arftool.arrays import Bools, Floats, Ints, ranges, starts_of
 from arftool.evidence import tails
 from arftool.evidence.multiplicity import Candidates, log_tries
 from arftool.growth.plan import Offer, Verdict
@@ -123,19 +123,10 @@ class Testing:
 
 
 def _numeric_tails(offer: Offer, nodes: Ints, inside_is_higher: Bools) -> Floats:
-    """The test is on the response rounded to the means of narrow bins."""
     frontier, sizes = offer.frontier, offer.frontier.sizes[nodes]
     positions = ranges(frontier.starts[nodes], sizes)
-    standardised = frontier.standardised.take(positions)
-    cells = tails.bins_of(standardised)
-    shape = (len(nodes), int(cells.max()) + 1)
-    cells += (np.arange(len(nodes)) * shape[1]).repeat(sizes)
-    counts, sums, inside = (
-        np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape).astype(np.float64)
-        for weights in (None, standardised, offer.inside.take(positions))
-    )
-    drawn = np.where(inside_is_higher[:, None], inside, counts - inside)
-    return tails.log_saddlepoint_tail(sums / np.maximum(counts, 1), counts, drawn)
+    higher = offer.inside.take(positions) == inside_is_higher.repeat(sizes)
+    return tails.log_numeric_tail(frontier.standardised.take(positions), higher, starts_of(sizes))
 
 
 def _gapped(offer: Offer) -> Bools:

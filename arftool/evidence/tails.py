@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from arftool.arrays import Floats, Ints
+from arftool.arrays import Bools, Floats, Ints, sizes_of
 
 BINS_PER_UNIT = 12
 _TERMS = 48
@@ -29,6 +29,18 @@ def log_hypergeometric_tail(hits: Ints, drawn: Ints, events: Ints, size: Ints) -
     # The ratios fall, so a geometric series bounds the terms that are left.
     rest = terms[-1] * ratios[-1] / (1 - ratios[-1])
     return first - _log_choose(size, drawn) + np.log1p(terms.sum(axis=0) + rest)
+
+
+def log_numeric_tail(standardised: Floats, drawn: Bools, starts: Ints) -> Floats:
+    """For each segment's drawn rows. The test is on values rounded to the means of narrow bins."""
+    cells = bins_of(standardised)
+    shape = (len(starts) - 1, int(cells.max()) + 1)
+    cells += (np.arange(shape[0]) * shape[1]).repeat(sizes_of(starts))
+    counts, sums, drawn_counts = (
+        np.bincount(some, weights, shape[0] * shape[1]).reshape(shape).astype(np.float64)
+        for some, weights in ((cells, None), (cells, standardised), (cells.compress(drawn), None))
+    )
+    return log_saddlepoint_tail(sums / np.maximum(counts, 1), counts, drawn_counts)
 
 
 def bins_of(standardised: Floats) -> Ints:

@@ -32,6 +32,8 @@ class Analysis(Fit):
     stability: Stability | None = None
     holdout: Validation | None = None
     complexity: tuple[Complexity, ...] = ()
+    pruned_significant: bool = False
+    """Whether pruning removed a significant split."""
 
 
 @dataclass(frozen=True)

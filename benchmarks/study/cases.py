@@ -130,6 +130,7 @@ OTHERS = {
     ),
     "numeric box": Planted((BOX,), inside=1, outside=0, binary=False),
     "correlated box": Planted((BOX,), predictors=correlated),
+    "near-certain band": Planted((BAND,), inside=0.97),
     "weak band": Planted((BAND,), inside=0.3),
     "weak numeric box": Planted((BOX,), inside=0.5, outside=0, binary=False),
 }

@@ -137,6 +137,7 @@ def test_the_command_line_wins_and_the_recorded_command_repeats_the_analysis():
         ("grow pima.csv --out pima.csv", 2, "also an input"),
         ("grow pima.csv --report arf-model.json", 2, "another output"),
         ("grow pima.csv --report nowhere/report.pdf", 1, "no folder"),
+        ("grow pima.csv --out -", 2, "standard output"),
         ("grow constant.csv", 1, "y"),
         ("forest pima.csv --mtry 9", 2, "at most 8"),
         ("boost boston.csv", 2, "numeric"),

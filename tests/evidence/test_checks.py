@@ -142,3 +142,79 @@ def test_a_dask_cluster_gives_the_same_models():
         forest = arftool.forest(PIMA, ntree=250, executor=client.get_executor())
     assert tree.fit == arftool.grow(PIMA, bootstrap=50).fit
     assert forest.fit.errors == arftool.forest(PIMA, ntree=250).fit.errors
+
+
+@pytest.mark.parametrize("method", ["ARF", "CART", "XM"])
+def test_validating_on_the_training_rows_gives_the_subsets_back(method):
+    model = arftool.grow(PIMA, method=method, max_depth=1)
+    checks = model.checks(model.validate(PIMA))
+    assert (checks.n.tolist(), checks["mean"].tolist()) == (
+        checks.original_n.tolist(),
+        checks.original_mean.tolist(),
+    )
+    assert (model.predict(PIMA).subset == 1).sum() == model.subsets.n[0]
+
+
+def test_a_variable_that_only_a_subset_uses_is_read_from_new_data():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.random((1000, 2)), columns=["a", "b"])
+    frame["y"] = (random.random(1000) < 0.1 + 0.7 * (frame.min(axis=1) > 0.5)) * 1
+    model = arftool.grow(frame, max_depth=1)
+    assert model.nodes.variable.nunique() == 1
+    assert (model.predict(frame).subset == 1).sum() == pytest.approx(250, abs=25)
+
+
+@pytest.mark.parametrize("skewed", [False, True])
+def test_a_few_extreme_rows_bring_no_noise_variable_into_a_subset(skewed):
+    noisy = 0
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        frame = pd.DataFrame(random.random((1500, 8))).add_prefix("x")
+        band = frame.x0.between(0.4, 0.6)
+        rare = random.random(1500) < np.where(band, 0.03, 0.8)
+        frame["y"] = random.lognormal(-2 * band, 1.2) if skewed else rare * 1
+        noisy += arftool.grow(frame, direction="low").subsets.rule.str.contains("x[1-7]").any()
+    assert noisy <= 3
+
+
+@pytest.mark.parametrize("method", ["ARF", "CART", "XM"])
+def test_a_refined_subset_stays_with_its_node(method):
+    frame = pd.read_csv(BOSTON)
+    direction = "high" if method == "XM" else "both"
+    for subset in arftool.grow(frame, method=method, direction=direction).subsets.itertuples():
+        node, rows = (oracle.rows_of(rule, frame) for rule in (subset.node_rule, subset.rule))
+        excess = frame.MEDV - frame.MEDV[~node].mean()
+        assert excess[node & rows].sum() / excess[node].sum() >= 1 / 3
+
+
+def test_a_certain_rate_ends_its_interval():
+    frame = pd.DataFrame({"x": range(100), "y": np.arange(100) >= 67})
+    assert arftool.grow(frame).subsets.ci_high[0] == 1
+    assert arftool.grow(frame, direction="low").subsets.ci_low[0] == 0
+
+
+def test_pruning_away_a_significant_split_is_not_called_finding_nothing():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.random(20_000)})
+    frame["y"] = random.random(20_000) < np.where(frame.x > 0.5, 0.25, 0.18)
+    assert "significant splits were pruned" in str(arftool.grow(frame, method="CART"))
+
+
+def test_lift_needs_a_positive_scale():
+    frame = planted_box(0)[0]
+    top = arftool.grow(frame).subsets.iloc[0]
+    assert top.lift == top["mean"] / frame.y.mean()
+    assert arftool.grow(frame.assign(y=frame.y - 0.5 + frame.x4 / 99)).subsets.lift.isna().all()
+
+
+def test_a_holdout_may_not_take_all_of_a_level_sought():
+    frame = pd.DataFrame({"x": range(400), "y": ["A", "B"] * 199 + ["B", "R"]})
+    with pytest.raises(arftool.ArfError, match="lack a level"):
+        arftool.grow(frame, highresp="R", holdout=0.8)
+
+
+@pytest.mark.parametrize("scale", [1e160, 1e-170])
+def test_a_response_too_large_or_small_to_square_is_refused(scale):
+    frame = awkward(0)
+    with pytest.raises(arftool.ArfError, match="Rescale"):
+        arftool.forest(frame.assign(y=frame.y * scale))

@@ -21,7 +21,7 @@ def outline(model):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(
-    "change", [lambda y: y / 4000, lambda y: y + 1e9, lambda y: y * 1e300, lambda y: y * 1e-300]
+    "change", [lambda y: y / 4000, lambda y: y + 1e9, lambda y: y * 1e90, lambda y: y * 1e-90]
 )
 def test_the_scale_and_offset_of_the_response_change_nothing(method, change):
     frame = pd.read_csv(BOSTON)
