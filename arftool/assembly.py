@@ -1,6 +1,7 @@
 """From a search's flat arrays to the trees of a model."""
 
 import math
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def trees_of(
     scores = np.where(is_split, np.append(grown.choices.score, np.nan)[split], np.nan)
     rivals = _rivals(search, is_split)
     counts = _class_counts(search, data)[order]
-    shared = {
+    shared: dict[str, Any] = {
         "number": numbers[order].tolist(),
         "parent": [None, *numbers[nodes.parent[order[1:]]].tolist()],
         "depth": nodes.depth[order].tolist(),
@@ -64,26 +65,27 @@ def trees_of(
             mean = counts[:, data.schema.response.levels.index(target)] / nodes.n[order]
             sd, median = np.sqrt(mean * (1 - mean)), (np.sign(mean - 0.5) + 1) / 2
         figures = {**shared, "mean": mean.tolist(), "sd": sd.tolist(), "median": median.tolist()}
-        tests = _tests(search, index)
-        built = (
-            Node(**dict(zip(figures, values, strict=True)), **tests.get(node, {}))
-            for node, *values in zip(order.tolist(), *figures.values(), strict=True)
-        )
+        figures |= _tests(search, index, order)
+        built = map(Node, *(figures.get(name, repeat(None)) for name in Node.__struct_fields__))
         trees.append(Tree(target, question.direction, tuple(built)))
     return trees, numbers
 
 
-def _tests(search: Search, target: int) -> dict[int, dict[str, Any]]:
+def _tests(search: Search, target: int, order: Ints) -> dict[str, list[Any]]:
     leads = search.leads.only(search.leads.target == target)
-    figures = {
-        "direction": np.where(leads.sign > 0, "high", "low").tolist(),
-        "z": leads.z.tolist(),
-        "p_nominal": _optional(leads.p_nominal.tolist()),
-        "p_adjusted": _optional(leads.p_adjusted.tolist()),
-        "significant": leads.significant.tolist(),
+    lead_of = np.full(len(search.kept), -1)
+    lead_of[leads.node] = np.arange(len(leads.node))
+
+    def by_node(values: np.ndarray, untested: Any) -> list[Any]:
+        return np.append(values.astype(object), [untested])[lead_of[order]].tolist()
+
+    return {
+        "direction": by_node(np.where(leads.sign > 0, "high", "low"), None),
+        "z": by_node(leads.z, None),
+        "p_nominal": _optional(by_node(leads.p_nominal, math.nan)),
+        "p_adjusted": _optional(by_node(leads.p_adjusted, math.nan)),
+        "significant": by_node(leads.significant, False),
     }
-    by_node = zip(leads.node.tolist(), *figures.values(), strict=True)
-    return {node: dict(zip(figures, values, strict=True)) for node, *values in by_node}
 
 
 def _rivals(search: Search, is_split: np.ndarray) -> dict[int, list[Rival]]:

@@ -13,7 +13,7 @@ from arftool.model.splits import Splits
 from arftool.model.tree import Tree
 from arftool.workers import Workers
 
-_ROWS_AT_ONCE = 1 << 18
+_ROWS_AT_ONCE = 1 << 19
 _JOURNEYS_AT_ONCE = 1 << 16
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
+from msgspec import structs
+
 from arftool.model.analysis import Analysis, Fit
 from arftool.model.condition import Condition, Rule, rule_text
 from arftool.model.findings import Subset, SubsetCheck
@@ -156,7 +158,7 @@ def _shortened(condition: Condition, predictors: list[Variable]) -> Condition:
     names = [clipped(variable.levels[code]) for code in kept]
     names += [f"… {len(codes) - len(kept)} more"] if len(kept) < len(codes) else []
     predictors[condition.variable] = replace(variable, levels=(*names, *variable.levels))
-    return replace(condition, levels=tuple(range(len(names))))
+    return structs.replace(condition, levels=tuple(range(len(names))))
 
 
 def shown_p(subset: Subset) -> float:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec import structs
 
 from arftool.arrays import Floats
 from arftool.evidence.sampling import stream
@@ -43,7 +44,10 @@ def against_junk(
     wins = (np.array([node.score for node, _ in split]) > junk + 1e-9).mean(axis=0).tolist()
     share: dict[int | None, float] = {n.number: w for (n, _), w in zip(split, wins, strict=True)}
     return [
-        replace(tree, nodes=tuple(replace(n, beats_junk=share.get(n.parent)) for n in tree.nodes))
+        replace(
+            tree,
+            nodes=tuple(structs.replace(n, beats_junk=share.get(n.parent)) for n in tree.nodes),
+        )
         for tree in trees
     ]
 

@@ -100,12 +100,13 @@ class Testing:
         spread = np.sqrt(inside * (size - inside) / (size - 1))
         if self.classes or self.binary:
             codes = np.array(self.classes)[:, None]
-            event = frontier.response == codes if len(codes) else frontier.centred[None] > 0
+            event = frontier.response == codes if len(codes) else frontier.centred()[None] > 0
             events, hits = by_node(event), by_node(event & offer.inside)
             sd = np.sqrt(np.maximum(events * (size - events), 1)) / size
             z = (hits - inside * events / size) / (sd * spread)
         else:
-            z = by_node(frontier.standardised * offer.inside)[None] / spread
+            standardised = frontier.standardised()
+            z = by_node(standardised * offer.inside)[None] / spread
         log_p = tails.log_normal_tail(np.abs(z))
         hopeful = (log_p + log_search < _HOPELESS) & (np.abs(z) > 0.5)
         if self.mode != "adjusted" or not hopeful.any():
@@ -118,15 +119,17 @@ class Testing:
                 hits, drawn, events[hopeful], size[which]
             )
         else:
-            log_p[hopeful] = _numeric_tails(offer, nodes[which], higher)
+            log_p[hopeful] = _numeric_tails(offer, standardised, nodes[which], higher)
         return z, log_p
 
 
-def _numeric_tails(offer: Offer, nodes: Ints, inside_is_higher: Bools) -> Floats:
+def _numeric_tails(
+    offer: Offer, standardised: Floats, nodes: Ints, inside_is_higher: Bools
+) -> Floats:
     frontier, sizes = offer.frontier, offer.frontier.sizes[nodes]
     positions = ranges(frontier.starts[nodes], sizes)
     higher = offer.inside.take(positions) == inside_is_higher.repeat(sizes)
-    return tails.log_numeric_tail(frontier.standardised.take(positions), higher, starts_of(sizes))
+    return tails.log_numeric_tail(standardised.take(positions), higher, starts_of(sizes))
 
 
 def _gapped(offer: Offer) -> Bools:

@@ -69,7 +69,7 @@ def _score(outcome: Floats, sign: int, binary: bool, statistic: str) -> Floats:
         return outcome if sign > 0 else 1 - outcome
     scaled = outcome * (sign / np.abs(outcome).max())
     whole = Frontier(np.array([0, len(outcome)]), np.empty(0, np.int64), scaled)
-    return (whole.ranked() if statistic == "median" else whole).standardised
+    return (whole.ranked() if statistic == "median" else whole).standardised()
 
 
 def _seed(search: Search, lead: int) -> Seed:

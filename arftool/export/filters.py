@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from arftool.errors import UsageError, suggestion
 from arftool.export.languages import LANGUAGES, Joined, Language

@@ -105,6 +105,7 @@ class Branch:
         self._rest(frontier, self.lineage.ids, ~made)
         if made.any():
             self._record(picks, made[picks.node], verdict, level, ordering)
+            del level
             self._descend(children.only(verdict.made[children.pick]), winners, verdict)
         if not (made.any() and self.rows):
             self._stop()

@@ -34,13 +34,15 @@ class Frontier:
     def mean(self) -> Floats:
         return self._average(self.response)
 
-    @lazy
     def centred(self) -> Floats:
-        return self.response - self.mean.repeat(self.sizes)
+        means = self.mean.repeat(self.sizes)
+        return np.subtract(self.response, means, out=means)
 
     @lazy
     def sd(self) -> Floats:
-        return np.sqrt(self._average(self.centred * self.centred)) * self.varies
+        squares = self.centred()
+        squares *= squares
+        return np.sqrt(self._average(squares)) * self.varies
 
     @lazy
     def varies(self) -> Bools:
@@ -57,9 +59,10 @@ class Frontier:
         totals = np.bincount(cells, self.weights, self.classes * count)
         return totals.reshape(self.classes, count) / self.weight
 
-    @lazy
     def standardised(self) -> Floats:
-        return self.centred * (1 / self.sd).repeat(self.sizes)
+        values = self.centred()
+        values *= 1 / self.sd if len(self.sizes) == 1 else (1 / self.sd).repeat(self.sizes)
+        return values
 
     def take(self, positions: Ints, sizes: Ints) -> "Frontier":
         """New nodes of these sizes, made of the rows at these positions."""
@@ -78,9 +81,9 @@ class Frontier:
     def part(self, first: int, end: int) -> "Frontier":
         """The nodes from `first` up to `end`."""
         rows = slice(self.starts[first], self.starts[end])
-        weights = None if self.weights is None else self.weights[rows].copy()
-        starts, copies = self.starts[first : end + 1] - rows.start, self.rows[rows].copy()
-        part = Frontier(starts, copies, self.response[rows].copy(), weights, self.classes)
+        weights = None if self.weights is None else self.weights[rows]
+        starts = self.starts[first : end + 1] - rows.start
+        part = Frontier(starts, self.rows[rows], self.response[rows], weights, self.classes)
         return self._knowing(part, slice(first, end))
 
     def positions(self, nodes: Bools) -> Ints:
@@ -110,7 +113,7 @@ class Frontier:
             values = indicators - self.shares.repeat(self.sizes, axis=1)
             noise = np.zeros(len(self.sizes))
         else:
-            values = self.standardised[None]
+            values = self.standardised()[None]
             if rules.criterion.statistics == "spread":
                 values = np.concatenate([values, values * values - 1])
             # A response far from zero has lost digits, and its ties must still be seen as ties.

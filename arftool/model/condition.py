@@ -1,16 +1,15 @@
 """Conditions on one variable, and rules made of them: who meets them, and how they read."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats
 from arftool.model.schema import Variable
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(Struct, frozen=True, omit_defaults=True, gc=False):
     """A range of predictor number `variable`, or a set of its level codes.
 
     A bound of None is absent; a strict bound leaves out its own value. Factors, ordered or not,
@@ -29,14 +28,12 @@ class Condition:
     def holds(self, values: Floats) -> Bools:
         if self.levels is not None:
             met = np.isin(values, self.levels)
-        elif self.low is None and self.high is None:
-            met = ~np.isnan(values)
+        elif self.low is None:
+            met = ~np.isnan(values) if self.high is None else self._under(values, self.high)
         else:
-            met = np.ones(len(values), bool)
-            if self.low is not None:
-                met &= values > self.low if self.low_strict else values >= self.low
+            met = values > self.low if self.low_strict else values >= self.low
             if self.high is not None:
-                met &= values < self.high if self.high_strict else values <= self.high
+                met &= self._under(values, self.high)
         return met | np.isnan(values) if self.missing else met
 
     def narrowed(self, other: "Condition") -> "Condition":
@@ -69,6 +66,9 @@ class Condition:
     def level_list(self, variable: Variable, pretty: bool = False) -> str:
         levels = (variable.levels[code] for code in self.levels or ())
         return ", ".join(levels if pretty else map(_quoted, levels))
+
+    def _under(self, values: Floats, high: float) -> Bools:
+        return values < high if self.high_strict else values <= high
 
     def _range(self, name: str, variable: Variable, at_most: str, at_least: str) -> str:
         low = "" if self.low is None else value_text(self.low, variable)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats, Ints
 from arftool.model.condition import Condition, Rule, merged
@@ -13,8 +14,7 @@ from arftool.model.condition import Condition, Rule, merged
 Direction = Literal["high", "low"]
 
 
-@dataclass(frozen=True)
-class Rival:
+class Rival(Struct, frozen=True, gc=False):
     """The best split on a variable that did not win: ARF's interval, or else the left child."""
 
     condition: Condition
@@ -22,8 +22,7 @@ class Rival:
     score: float
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(Struct, frozen=True, omit_defaults=True, gc=False):
     """A node, with the figures of its rows. For a categorical response, `mean` is a rate.
 
     A split's test stands on the child that it favours, which has a `direction`: ARF's inside
@@ -111,8 +110,11 @@ class Tree:
     def route(self, columns: Sequence[Floats]) -> Ints:
         """Each row's node number. A row that a split cannot place stays at that split's node."""
         numbers = np.empty(len(columns[0]), np.int64)
-        for node, rows in self.walk(columns):
-            numbers[rows] = node.number
+        visits = list(self.walk(columns))
+        reached = {node.number: len(rows) for node, rows in visits}
+        for node, rows in visits:
+            if sum(reached.get(child.number, 0) for child in self.children(node)) < len(rows):
+                numbers[rows] = node.number
         return numbers
 
     @cached_property

@@ -30,6 +30,7 @@ def read_parquet(content: Content, settings: Settings, notes: list[str]) -> Tabl
         check_unpacked(file.metadata.num_rows, len(content))
         try:
             table = file.read([originals[name] for name in wanted]).rename_columns(list(wanted))
+            table.validate(full=True)
             frame = table.to_pandas(ignore_metadata=True, date_as_object=False)
         except _FAULTS as error:
             raise _damaged(error) from error

@@ -36,11 +36,16 @@ class Level:
     tolerance: Floats
     shares: Floats
     weighted: bool
-    _untied: dict[int, "Runs"] = field(default_factory=dict)
+    untied: dict[int, "Runs"] = field(default_factory=dict)
 
     @lazy
     def sizes(self) -> Ints:
         return sizes_of(self.starts)
+
+    @lazy
+    def lightest(self) -> float:
+        """The least weight of a row, where the mean in each node is 1."""
+        return 1 + float(self.statistics[-1].min()) / self.unit
 
     def running_sums(self, positions: Ints, out: Ints) -> Ints:
         """Of each statistic, over the rows in this order."""
@@ -54,12 +59,12 @@ class Level:
 
     def untied_runs(self, columns: int) -> "Runs":
         """The runs of columns in which every row has its own value. Such columns share them."""
-        if columns not in self._untied:
+        if columns not in self.untied:
             sizes = np.tile(self.sizes, columns)
             nodes = np.tile(np.arange(len(self.sizes)), columns)
             left = ranges(np.ones_like(sizes), sizes)
-            self._untied[columns] = Runs(self, starts_of(sizes), nodes, left)
-        return self._untied[columns]
+            self.untied[columns] = Runs(self, starts_of(sizes), nodes, left)
+        return self.untied[columns]
 
     def margin(self, scores: Floats, nodes: Ints | slice = slice(None)) -> Floats:
         """How far below each score another may be and still tie with it."""
@@ -122,16 +127,21 @@ class Runs:
         floats *= 1 / self.level.unit
         if not self.level.weighted:
             return floats, sides
-        left = np.maximum(sides.left + floats[-1], 1e-9)
-        right = np.maximum(sides.right - floats[-1], 1e-9)
+        left, right = sides.left + floats[-1], sides.right - floats[-1]
+        if self.level.lightest < 1e-6:  # rounding must not leave a side with no weight
+            left, right = np.maximum(left, 1e-9), np.maximum(right, 1e-9)
         return floats[:-1], replace(sides, left=left, right=right)
 
 
 def fixed_point(values: Floats, starts: Ints) -> tuple[Ints, float]:
-    """Centred statistics as integers that sum to zero in each node, and the integer for 1."""
+    """Centred statistics as integers that sum to zero in each node, and the integer for 1.
+
+    `values` is used up.
+    """
     sizes = sizes_of(starts)
     unit = 2.0 ** (61 - int(sizes.max()).bit_length())
-    integers = np.multiply(values, unit, out=np.empty(values.shape, np.int64), casting="unsafe")
+    values *= unit
+    integers = values.astype(np.int64)
     for statistic in integers:
         each, extra = np.divmod(np.add.reduceat(statistic, starts[:-1]), sizes)
         corrections = np.array([each + 1, each]).T.ravel()

@@ -137,7 +137,7 @@ class Ordering:
         # The interval search makes many small calls, which more columns at once pay for.
         cells = BLOCK_CELLS * (4 if level.rules.criterion.intervals else 1)
         width = min(cells // rows, slots if rows * slots <= BLOCK_CELLS else -(-slots // 2))
-        if width >= 2 * self._width:
+        if width >= 2 * self._width and rows <= BLOCK_CELLS:
             self._widen(width, workers)
         factor = self.predictors.levels[self.variables] > 0
         factor = np.broadcast_to(factor, (slots, len(level.sizes)))
@@ -152,6 +152,7 @@ class Ordering:
 
         found = workers.map(search_block, self._blocks, rows * slots > BLOCK_CELLS)
         self._rows, self._move, self._first = rows, None, 0
+        level.untied.clear()  # they refer back to the level, and would outlive it
         return joined(found)
 
     def offsets(self, slots: Ints) -> Ints:

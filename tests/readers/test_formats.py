@@ -228,3 +228,12 @@ def test_damage_ends_in_a_result_or_a_clear_error(tmp_path, suffix):
             assert not np.isinf(dataset.columns).any()
 
     check()
+
+
+def test_parquet_text_that_is_not_utf8_is_called_damage(tmp_path):
+    pd.DataFrame({"g": ["north", "south"], "y": [1, 2]}).to_parquet(
+        tmp_path / "a.parquet", compression=None
+    )
+    content = (tmp_path / "a.parquet").read_bytes().replace(b"north", b"nor\xffh")
+    with pytest.raises(ArfError, match="damaged"):
+        prepare(written(tmp_path, content, "b.parquet"), Settings())
