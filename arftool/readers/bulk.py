@@ -32,6 +32,7 @@ class Bulk:
     notation: Notation
     names: Sequence[str]
     verbatim: Collection[str]
+    jobs: int | None
 
     def read_if_regular(self, content: Content, start: int, delimiter: str) -> list[Column] | None:
         """None if the rows need tidying first, or a fault in them needs placing."""
@@ -39,11 +40,15 @@ class Bulk:
         if is_footer([cell.strip('"') for cell in last[-1].split(delimiter)], self.layout):
             return None
         width = max(len(self.layout.names), len(self.layout.sample[0]))
-        try:
-            columns = self.read(memoryview(content)[start:], delimiter, width, False)
-        except ArfError:
-            return None
-        if content.find(b'"', start) >= 0 and _lines(content, start) != len(columns[0].values):
+        with ThreadPoolExecutor(1) as beside:
+            lines = (
+                beside.submit(_lines, content, start) if content.find(b'"', start) >= 0 else None
+            )
+            try:
+                columns = self.read(memoryview(content)[start:], delimiter, width, False)
+            except ArfError:
+                return None
+        if lines and lines.result() != len(columns[0].values):
             return None
         empty = np.ones(len(columns[0].values), bool)
         for column in columns:
@@ -60,6 +65,8 @@ class Bulk:
         }
         surplus = {str(at): pa.null() for at in range(len(places), width)}
         missing = [spell(word) for word in MISSING_WORDS for spell in (str, str.lower, str.upper)]
+        cores = pa.cpu_count()
+        pa.set_cpu_count(self.jobs or cores)
         try:
             table = csv.read_csv(
                 pa.BufferReader(pa.py_buffer(data)),
@@ -79,7 +86,9 @@ class Bulk:
             )
         except pa.ArrowException as error:
             raise ArfError(f"Cannot read the table: {error}") from error
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        finally:
+            pa.set_cpu_count(cores)
+        with ThreadPoolExecutor(self.jobs or cores) as pool:
             return list(pool.map(_column, self.names, table.columns))
 
     def _type(self, name: str, place: int) -> pa.DataType | None:

@@ -89,7 +89,7 @@ def read_delimited(content: Content, settings: Settings, notes: list[str]) -> Ta
             return text_columns(body_of(text.rows(), layout, notes), layout, names)
         from arftool.readers.bulk import Bulk
 
-        bulk = Bulk(layout, notation.under(settings), names, verbatim)
+        bulk = Bulk(layout, notation.under(settings), names, verbatim, settings.jobs)
         if text.delimiter != " " and not text.padded:
             start = _offset(content, layout.lines_above)
             if columns := bulk.read_if_regular(content, start, text.delimiter):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import islice
 from math import nan
 
 MISSING_WORDS = ("", "NA", "N/A", "NaN", "null", ".", "?", "#N/A", "<NA>", "NaT", "#NULL!")
@@ -52,12 +53,13 @@ def resembles_number(text: str) -> bool:
 
 
 def shown_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark that most of the cells which can be read only one way have."""
-    lead = sum(
+    """The decimal mark that most of the first cells which can be read only one way have."""
+    votes = (
         (parse_number(cell, ",") is None) - (parse_number(cell, ".") is None)
         for cell in cells
         if "." in cell or "," in cell
     )
+    lead = sum(islice(filter(None, votes), 300))
     return None if lead == 0 else "." if lead > 0 else ","
 
 

@@ -29,7 +29,8 @@ def read_parquet(content: Content, settings: Settings, notes: list[str]) -> Tabl
     def load(wanted: Sequence[str], verbatim: Collection[str]) -> list[Column]:
         check_unpacked(file.metadata.num_rows, len(content))
         try:
-            table = file.read([originals[name] for name in wanted]).rename_columns(list(wanted))
+            table = file.read([originals[name] for name in wanted], use_threads=settings.jobs != 1)
+            table = table.rename_columns(list(wanted))
             table.validate(full=True)
             frame = table.to_pandas(ignore_metadata=True, date_as_object=False)
         except _FAULTS as error:

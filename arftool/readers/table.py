@@ -48,7 +48,7 @@ class Column:
 
     def spread(self, per_text: Sequence[float] | Floats) -> Floats:
         """One number per row, from one per text."""
-        return np.asarray(per_text, np.float64)[self.values]
+        return np.asarray(per_text, np.float64).take(self.values, mode="wrap")
 
     def blank(self) -> Bools:
         if self.textual:

@@ -97,6 +97,8 @@ class Runs:
     @lazy
     def rows_before(self) -> Floats:
         """The rows, of all segments, before each run and after the last."""
+        if self.level.sizes[self.nodes].sum() == len(self.left):
+            return np.arange(len(self.left) + 1.0)
         return starts_of(self.counts).astype(np.float64)
 
     @lazy

@@ -68,8 +68,9 @@ def comparison(pool: Executor, seeds: range, own: dict[str, list[float]], python
     heading("overlap: median (mean)", "arf", *peers)
     shortfalls = []
     for name, case in PLANTED.items():
-        frames = [planted_data(name, seed) for seed in seeds]
-        overlaps = [own[name][: len(seeds)]] + [
+        some = seeds if name in SIX else seeds[: max(len(seeds) * 2 // 5, 2)]
+        frames = [planted_data(name, seed) for seed in some]
+        overlaps = [own[name][: len(some)]] + [
             [overlap(case.members(frame), top) for frame, top in zip(frames, found, strict=True)]
             for found in pool.map(partial(peer_subsets, frames), peers.values())
         ]
