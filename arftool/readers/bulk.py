@@ -72,7 +72,7 @@ class Bulk:
                 pa.BufferReader(pa.py_buffer(data)),
                 csv.ReadOptions(
                     column_names=[str(at) for at in range(width)],
-                    block_size=max(2**21, 2000 * width),
+                    block_size=max(2**23, 2000 * width),
                 ),
                 csv.ParseOptions(delimiter=delimiter, newlines_in_values=multiline),
                 csv.ConvertOptions(

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyreadstat
 
+from arftool.arrays import Floats
 from arftool.errors import ArfError
 from arftool.readers.content import Content, decoded, read_content
 from arftool.readers.table import SECONDS_PER_DAY, Column, Table, spelled, text_column
@@ -84,7 +85,9 @@ def read_package(
     def load(names: Sequence[str], verbatim: Collection[str]) -> list[Column]:
         options = {"usecols": list(names), "disable_datetime_conversion": True}
         data, _ = call(package, content, encoding=encoding, **options)
-        columns = [_column(package, name, data.pop(name), about, known) for name in names]
+        numeric = [name for name in names if about.readstat_variable_types[name] != "string"]
+        cells = data | dict(zip(numeric, _drained([data[name] for name in numeric]), strict=True))
+        columns = [_column(package, name, cells[name], about, known) for name in names]
         return columns if formats is None else _redecoded(columns, settings.encoding, notes)
 
     return Table(about.column_names, load)
@@ -115,12 +118,25 @@ def _catalog(settings: Settings) -> ValueLabels:
     )
 
 
-def _column(package: Package, name: str, cells: list, about: Any, known: ValueLabels) -> Column:
-    if about.readstat_variable_types[name] == "string":
+def _drained(lists: list[list]) -> list[Floats]:
+    """Arrays of the numbers, emptying the lists. The numbers were made row by row, so taking a few
+    rows of every column at a time stays in the cache."""
+    arrays, step = [np.empty(len(cells)) for cells in lists], 2000
+    for start in reversed(range(0, max(map(len, lists), default=0), step)):
+        for cells, array in zip(lists, arrays, strict=True):
+            array[start : start + step] = np.fromiter(cells[start:], np.float64, len(cells) - start)
+            del cells[start:]
+    return arrays
+
+
+def _column(
+    package: Package, name: str, cells: list | Floats, about: Any, known: ValueLabels
+) -> Column:
+    if isinstance(cells, list):
         column = text_column(name, cells)
         column = replace(column, texts=[text or "" for text in column.texts])
     else:
-        column = Column(name, np.fromiter(cells, np.float64, len(cells)))
+        column = Column(name, cells)
         column = _dated(package, column, about.original_variable_types[name] or "")
     labels = known.get(format_key(about.variable_to_label.get(name, "")), {})
     label = (about.column_names_to_labels[name] or "").strip()
