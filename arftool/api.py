@@ -2,7 +2,7 @@
 
 import os
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from arftool.files import PathLike, check_outputs
 from arftool.fitted import Data, EnsembleModel, Model, TreeModel
@@ -34,21 +34,21 @@ def grow(
     Every config key is a keyword (`lambda_` for `lambda`), and wins over the `config` file.
     `executor` runs the batches of resamples, in place of local threads.
     """
-    return fit(data, gather(options, config), config, executor)  # type: ignore[return-value]
+    return cast(TreeModel, fit(data, gather(options, config), config, executor))
 
 
 def forest(
     data: Data, *, config: PathLike | None = None, executor: Executor | None = None, **options: Any
 ) -> EnsembleModel:
     """Grow a random forest. The arguments are as for `grow`."""
-    return fit(data, gather(options, config, "FOREST"), config, executor)  # type: ignore
+    return cast(EnsembleModel, fit(data, gather(options, config, "FOREST"), config, executor))
 
 
 def boost(
     data: Data, *, config: PathLike | None = None, executor: Executor | None = None, **options: Any
 ) -> EnsembleModel:
     """Fit AdaBoost.M1 to a categorical response. The arguments are as for `grow`."""
-    return fit(data, gather(options, config, "BOOST"), config, executor)  # type: ignore
+    return cast(EnsembleModel, fit(data, gather(options, config, "BOOST"), config, executor))
 
 
 def load(path: PathLike) -> TreeModel | EnsembleModel:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import cast, get_args
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from arftool.errors import ArfError, UsageError
 from arftool.evidence.significance import Testing
 from arftool.growth.plan import Plan
 from arftool.model.schema import Dataset, Schema
+from arftool.model.tree import Direction, Sought
 from arftool.prepare.dataset import predictor_indexes
 from arftool.search import criteria
 from arftool.search.criteria import Criterion
@@ -28,7 +29,7 @@ class Question:
     """One tree to grow. It is grown on `sign` times the response, so that searches look high."""
 
     targets: tuple[str | None, ...]
-    direction: Literal["high", "low", "both"]
+    direction: Sought
     sign: int
     plan: Plan
     testing: Testing
@@ -77,7 +78,7 @@ def with_defaults(settings: Settings, data: Dataset) -> Settings:
 
 def questions(settings: Settings, schema: Schema) -> list[Question]:
     targets: tuple[str | None, ...] = schema.targets or (None,)
-    plan, direction = plan_for(settings, schema), settings.direction
+    plan, direction = plan_for(settings, schema), cast(Sought, settings.direction)
 
     def testing(families: int, classes: tuple[int, ...]) -> Testing:
         kind = (schema.response.categorical, classes, settings.method == "ARF")
@@ -85,11 +86,11 @@ def questions(settings: Settings, schema: Schema) -> list[Question]:
 
     if settings.method in ("CART", "PURITY"):
         codes = tuple(schema.response.levels.index(target) for target in schema.targets)
-        return [Question(targets, direction, 1, plan, testing(len(targets), codes))]  # type: ignore
-    signs = [each for each in ("high", "low") if direction in (each, "both")]
+        return [Question(targets, direction, 1, plan, testing(len(targets), codes))]
+    signs: list[Direction] = [each for each in get_args(Direction) if direction in (each, "both")]
     shared = testing(len(targets) * len(signs), ())
     return [
-        Question((target,), each, 1 if each == "high" else -1, plan, shared)  # type: ignore
+        Question((target,), each, 1 if each == "high" else -1, plan, shared)
         for target in targets
         for each in signs
     ]

@@ -1,6 +1,6 @@
 """Time reading and typing against the bare libraries: `python -m benchmarks.reading [ROWS]`.
 
-`prepare` also hashes the file, checks each column and encodes it. Each time is the best of five
+`prepare` also hashes the file, checks each column and encodes it. Each time is the best of fifteen
 runs, taken in turn with those of the library.
 """
 
@@ -19,7 +19,7 @@ from pyarrow import csv
 from arftool.prepare.dataset import prepare
 from arftool.settings import Settings
 
-RUNS = 5
+RUNS = 15
 
 
 def uniform_frame(rows: int, columns: int) -> pd.DataFrame:

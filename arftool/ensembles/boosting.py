@@ -61,7 +61,8 @@ def _run(
     rows, left_out = np.flatnonzero(fold != out), np.flatnonzero(fold == out)
     plan, everyone = plan_for(settings, data.schema), np.arange(len(data))
     weights = np.full(len(rows), 1 / len(rows))
-    trees, values, votes, predicted = [], [], [], []  # type: ignore[var-annotated]
+    trees: list[Splits] = []
+    values, votes, predicted = [], [], []
     for _ in range(settings.rounds):
         grown = grow(predictors, data.response, plan, Sample(rows, np.array([len(rows)]), weights))
         splits, source = flattened(grown, predictors, data.schema.predictors)

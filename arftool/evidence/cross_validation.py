@@ -60,8 +60,7 @@ def complexity_table(
     chosen = int((cv_errors <= (cv_errors + cv_ses)[cv_errors.argmin()]).argmax())
     counts = len(worth) - np.sort(worth).searchsorted(cps, side="right")
     columns = (each.tolist() for each in (cps, counts, errors, cv_errors, cv_ses))
-    rows = enumerate(zip(*columns, strict=True))
-    return tuple(Complexity(*row, chosen=index == chosen) for index, row in rows)  # type: ignore
+    return tuple(map(Complexity, *columns, (index == chosen for index in range(len(cps)))))
 
 
 def single_tree_predictions(

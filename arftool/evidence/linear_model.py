@@ -4,6 +4,7 @@ A factor is set against its commonest level. A missing number is replaced by the
 and flagged by a term of its own, so that no row is dropped.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -55,7 +56,7 @@ def least_squares(dataset: Dataset, target: str | None = None) -> LinearModel:
         rows = np.arange(start, min(start + BLOCK_ROWS, n))
         block = dataset.take(rows)
         columns = [
-            np.nan_to_num((_column(block, term) - centre) / scale)
+            np.nan_to_num((_column(block, term) / 2 - centre / 2) / (scale / 2))
             for term, centre, scale in zip(terms, centres, scales, strict=True)
         ]
         design = np.column_stack([*columns, response[rows] - response.mean()])
@@ -69,10 +70,10 @@ def least_squares(dataset: Dataset, target: str | None = None) -> LinearModel:
     slopes = solver @ triangle[:, -1]
     residual = float(np.sum((triangle[:, -1] - triangle[:, kept] @ (slopes * scales[kept])) ** 2))
     estimates = [response.mean() - centres[kept] @ slopes, *slopes]
-    variances = [1 / n + np.sum((centres[kept] @ solver) ** 2), *np.sum(solver**2, axis=1)]
+    spreads = [math.hypot(n**-0.5, *centres[kept] @ solver), *(math.hypot(*row) for row in solver)]
     terms.insert(0, Term())
-    for index, estimate, variance in zip([-1, *kept], estimates, variances, strict=True):
-        error = float(np.sqrt(variance * residual / degrees))
+    for index, estimate, spread in zip([-1, *kept], estimates, spreads, strict=True):
+        error = spread * math.sqrt(residual / degrees)
         t = estimate / error if error else np.nan
         p = float(2 * stdtr(degrees, -abs(t))) if error else None
         terms[index + 1] = replace(

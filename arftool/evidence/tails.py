@@ -4,6 +4,7 @@ This is the one-sided p-value of a permutation test, found without permuting. Al
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -105,5 +106,5 @@ def _log_choose(n: np.ndarray, k: np.ndarray) -> Floats:
     return whole - chosen - others
 
 
-def _each(function: object, values: Floats) -> Floats:
-    return np.frompyfunc(function, 1, 1)(values).astype(np.float64)  # type: ignore[call-overload]
+def _each(function: Callable[[float], float], values: Floats) -> Floats:
+    return np.fromiter(map(function, values.ravel().tolist()), np.float64).reshape(values.shape)

@@ -27,12 +27,12 @@ def validate(fit: Analysis | Ensemble, data: Dataset, workers: Workers) -> Valid
 
 
 def assess(actual: Floats, predicted: Floats, baseline: float, classes: int) -> Validation:
-    errors = (error(actual, each, bool(classes)) for each in (predicted, baseline))
+    own, naive = (error(actual, each, bool(classes)) for each in (predicted, baseline))
     confusion = []
     if classes:
         cells = np.bincount((actual * classes + predicted).astype(int), minlength=classes**2)
         confusion = cells.reshape(classes, classes).tolist()
-    return Validation(len(actual), *errors, tuple(map(tuple, confusion)))  # type: ignore
+    return Validation(len(actual), own, naive, tuple(map(tuple, confusion)))
 
 
 def error(actual: Floats, predicted: Floats | float, categorical: bool) -> float:

@@ -12,6 +12,7 @@ from arftool.arrays import Floats, Ints
 from arftool.model.condition import Condition, Rule, merged
 
 Direction = Literal["high", "low"]
+Sought = Literal["high", "low", "both"]
 
 
 class Rival(Struct, frozen=True, gc=False):
@@ -68,7 +69,7 @@ class Tree:
     """
 
     target: str | None
-    direction: Literal["high", "low", "both"]
+    direction: Sought
     nodes: tuple[Node, ...]
 
     @property

@@ -12,7 +12,7 @@ import numpy as np
 
 from arftool.arrays import Floats, Ints
 from arftool.search.criteria import ActiveRegion
-from arftool.search.level import Level
+from arftool.search.level import Level, Runs
 
 _HALVES = np.array([[0], [1]])
 _FIRST_BLOCKS = 8
@@ -29,22 +29,23 @@ class Stretches:
     segment: Ints
     first: Ints
     final: Ints
-    extra_rows: Floats
+    extra_rows: Ints
     extra_sum: Floats
 
 
 def best_intervals(
-    level: Level, sums: Floats, rows: Floats, stretches: Stretches, columns: int
+    runs: Runs, sums: Floats, stretches: Stretches
 ) -> tuple[Ints, Floats, Ints, Ints]:
-    """The winning stretches, with their scores and end points, given running sums and counts.
+    """The winning stretches, with their scores and end points, given the sums before each run.
 
     Only an interval above its node's mean counts. A segment that is not among its node's
     `level.rules.keep` best may have no winner.
     """
+    level, rows, columns = runs.level, runs.rows_before, len(runs.nodes) // len(runs.level.sizes)
     region, min_size = level.rules.criterion.score, level.rules.min_size
     assert isinstance(region, ActiveRegion)
     nodes = stretches.segment % len(level.sizes)
-    node_size = level.sizes[nodes].astype(np.float64)
+    node_size = level.sizes[nodes]
     rate = region.rate(node_size)
     rounding = 1e-7 + 2 * node_size.max() / level.unit
     has_extra = stretches.extra_rows.any()
@@ -59,9 +60,9 @@ def best_intervals(
         first, final = stretches.first.take(stretch), stretches.final.take(stretch)
         start_low, start_high = _points(start, tier, first, final)
         end_low, end_high = _points(end, tier, first, final)
-        most = rows.take(end_high, mode="clip") - rows.take(start_low, mode="clip")
+        most = rows(end_high) - rows(start_low)
         real = (most > 0) & (start_low <= start_high) & (end_low <= end_high)
-        fewest = rows.take(end_low, mode="clip") - rows.take(start_high, mode="clip")
+        fewest = rows(end_low) - rows(start_high)
         widest = sums.take(end_high, mode="clip") - sums.take(start_low, mode="clip")
         largest = highest[tier].take(end, mode="clip") - lowest[tier].take(start, mode="clip")
         if has_extra:
@@ -70,15 +71,15 @@ def best_intervals(
             widest, largest = widest + extra_sum, largest + extra_sum
         size = node_size.take(stretch)
         real &= (most >= min_size) & (fewest < size) & (largest > rounding)
-        np.maximum(most, 1, out=most)
-        reward = region.reward(most, rate.take(stretch))
+        counts = np.maximum(most, 1).astype(np.float64)
+        reward = region.reward(counts, rate.take(stretch))
 
         # The widest interval of a pair is a real one, so its score raises the bar for the rest.
-        scores = widest / np.sqrt(most) + reward
+        scores = widest / np.sqrt(counts) + reward
         scores *= real & (most < size) & (widest > rounding)
         segment = stretches.segment.take(stretch)
         np.maximum.at(best, segment, scores.reshape(4, -1).max(axis=0))
-        bounds = largest / np.sqrt(np.maximum(fewest, min_size)) + reward
+        bounds = largest / np.sqrt(np.maximum(fewest, min_size).astype(np.float64)) + reward
         real &= bounds >= _bars(level, best, columns).take(segment)
         kept = np.flatnonzero(real)
         corner, pair = np.divmod(kept, max(len(stretch), 1))

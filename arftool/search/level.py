@@ -94,12 +94,14 @@ class Runs:
         counts[self.starts[:-1]] = self.left[self.starts[:-1]]
         return counts
 
+    def rows_before(self, places: Ints) -> Ints:
+        """The rows, of all segments, before the runs at these places."""
+        return places if self._totals is None else self._totals.take(places, mode="clip")
+
     @lazy
-    def rows_before(self) -> Floats:
-        """The rows, of all segments, before each run and after the last."""
-        if self.level.sizes[self.nodes].sum() == len(self.left):
-            return np.arange(len(self.left) + 1.0)
-        return starts_of(self.counts).astype(np.float64)
+    def _totals(self) -> Ints | None:
+        untied = self.level.sizes[self.nodes].sum() == len(self.left)
+        return None if untied else starts_of(self.counts)
 
     @lazy
     def sides(self) -> Sides:

@@ -54,7 +54,7 @@ class Ordering:
 
     def __init__(self, predictors: Predictors, variables: Ints, keys: Ints, tied: Bools) -> None:
         self.predictors, self.variables, self._tied = predictors, variables, tied
-        self._bits = _bits(keys.shape[1])
+        self._bits, self._cells = _bits(keys.shape[1]), keys.size
         self._mask = (1 << self._bits) - 1
         self._move: Move | None = None
         self._scratch = threading.local()
@@ -134,8 +134,10 @@ class Ordering:
 
     def search(self, level: Level, workers: Workers) -> Found:
         rows, slots = int(level.starts[-1]), len(self._tied)
-        # The interval search makes many small calls, which more columns at once pay for.
-        cells = BLOCK_CELLS * (4 if level.rules.criterion.intervals else 1)
+        cells = BLOCK_CELLS
+        if level.rules.criterion.intervals:
+            # Its many small calls pay for more columns at once, as far as memory allows.
+            cells = int(np.clip(self._cells // 16, cells, 4 * cells))
         width = min(cells // rows, slots if rows * slots <= BLOCK_CELLS else -(-slots // 2))
         if width >= 2 * self._width and rows <= BLOCK_CELLS:
             self._widen(width, workers)

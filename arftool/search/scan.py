@@ -120,19 +120,18 @@ def _find_intervals(found: Found, runs: Runs, sums: Ints, segments: Ints, gapped
     level = runs.level
     points, rows = np.zeros(sums.shape[1] + 1), runs.rows_before
     np.multiply(sums[0], 1 / level.unit, out=points[1:])
-    finals, none = runs.starts[gapped + 1], np.zeros(len(segments))
+    finals, none = runs.starts[gapped + 1], np.zeros_like(segments)
     stretches = Stretches(
         segment=np.concatenate([segments, gapped]),
         first=runs.starts[np.concatenate([segments, gapped])],
         final=np.concatenate([runs.starts[segments + 1], finals - 1]),
-        extra_rows=np.concatenate([none, rows[finals] - rows[finals - 1]]),
+        extra_rows=np.concatenate([none, rows(finals) - rows(finals - 1)]),
         extra_sum=np.concatenate([none, -points[finals - 1]]),
     )
-    columns = len(runs.nodes) // len(level.sizes)
-    stretch, scores, start, end = best_intervals(level, points, rows, stretches, columns)
+    stretch, scores, start, end = best_intervals(runs, points, stretches)
     won, first = stretches.segment[stretch], stretches.first[stretch]
-    takes_missing = rows[end] - rows[first] > found.observed[won]
+    takes_missing = rows(end) - rows(first) > found.observed[won]
     end -= takes_missing
     found.score[won], found.span[won] = scores, end - start
-    found.begin[won], found.end[won] = rows[start] - rows[first], rows[end] - rows[first]
+    found.begin[won], found.end[won] = rows(start) - rows(first), rows(end) - rows(first)
     found.with_missing[won] = takes_missing | (stretch >= len(segments))

@@ -1,6 +1,7 @@
 """Subsets, and the bootstrap, junk, holdout and validation checks on them."""
 
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
@@ -130,7 +131,7 @@ def test_cores_and_executors_change_nothing(options):
     options = {"bootstrap": 50, "junk": 2, **options}
     expected = arftool.grow(PIMA, jobs=1, **options).fit
     assert arftool.grow(PIMA, jobs=3, **options).fit == expected
-    with ProcessPoolExecutor(2) as pool:
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         assert arftool.grow(PIMA, executor=pool, **options).fit == expected
 
 

@@ -117,3 +117,13 @@ def test_a_factor_with_a_thousand_levels_is_grouped_well(response):
     frame = pd.DataFrame({"zip": code, "y": y})
     nodes = arftool.grow(frame, factors="zip", method="CART", max_depth=1).nodes
     assert (code % 3 == 0).sum() in nodes.n.tolist()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("scale", [8e307, 1e-300])
+def test_a_predictor_of_any_size_can_be_reported(scale, tmp_path):
+    x = np.random.default_rng(0).uniform(0, 2, 200)
+    frame = pd.DataFrame({"x": x * scale, "y": np.sin(99 * x) + 3 * (x > 1)})
+    model = arftool.grow(frame)
+    model.report(tmp_path / "report.pdf", sections="linear,criterion")
+    assert model.subsets.n[0] == (x > 1).sum()

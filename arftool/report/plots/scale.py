@@ -162,7 +162,7 @@ def _marks(
     low, high = float(distinct[0]), float(distinct[-1])
     if variable.kind in ("date", "datetime"):
         return _date_marks(variable, low, high), False
-    typical = distinct[np.searchsorted(counts.cumsum(), 0.75 * counts.sum())]
+    typical = float(distinct[np.searchsorted(counts.cumsum(), 0.75 * counts.sum())])
     if low < 0 or high - low < 12 * (typical - low) or high < 10 * _unit(distinct, counts):
         return round_ticks(low, high, ticks), False
     unit = _unit(distinct, counts)
