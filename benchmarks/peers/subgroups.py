@@ -33,7 +33,8 @@ def with_prim(frame: pd.DataFrame) -> list[np.ndarray]:
     y = (y - y.min()) / np.ptp(y)  # its p-values fail on a mean outside 0 to 1
     x = x.astype({name: "category" for name in x if not pd.api.types.is_numeric_dtype(x[name])})
     mode = prim.sdutil.RuleInductionType["BINARY" if len(set(y)) == 2 else "REGRESSION"]
-    search = prim.Prim(x, y, threshold=-np.inf, mass_min=0.01, mode=mode)
+    # Peels of 20% recover the planted subsets far better than the default 5%.
+    search = prim.Prim(x, y, threshold=-np.inf, mass_min=0.01, peel_alpha=0.2, mode=mode)
     for _ in range(2 if len(frame) < 10_000 else 1):
         box = search.find_box()
         steps = box.peeling_trajectory
