@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from arftool import parsing, tables
@@ -172,9 +171,10 @@ class TreeModel(Model[Analysis]):
     def save_tree(self, path: PathLike, which: str = "simple") -> None:
         """Write the "simple" or "full" tree alone, as SVG, PNG or PDF by the file's ending."""
         from arftool.report.figures import tree_figure
+        from arftool.report.picture import format_of
 
         self.check_output(path)
-        write_atomically(path, tree_figure(self.fit, which, Path(path).suffix[1:].lower()))
+        write_atomically(path, tree_figure(self.fit, which, format_of(path)))
 
     def _repr_svg_(self) -> str:
         from arftool.report.figures import tree_figure

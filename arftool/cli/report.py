@@ -130,18 +130,17 @@ def _save_figure(
     data: str | None,
     given: tuple[str, ...],
 ) -> None:
-    from arftool.model.analysis import Analysis
-    from arftool.report.figures import subset_figure, tree_figure
+    from arftool.fitted import TreeModel
+    from arftool.report.figures import subset_figure
     from arftool.report.picture import format_of
 
-    if not isinstance(model.fit, Analysis):
+    if not isinstance(model, TreeModel):
         raise UsageError(
             "--tree and --subset need a model from arf grow, not a forest or a boosted one."
         )
+    if subset is None:
+        model.save_tree(out, tree or "simple")
+        return
     model.check_output(out, data)
     format = format_of(out)
-    if subset is None:
-        content = tree_figure(model.fit, tree or "simple", format)
-    else:
-        content = subset_figure(model.fit, model.dataset(data), subset, given, format)
-    write_atomically(out, content)
+    write_atomically(out, subset_figure(model.fit, model.dataset(data), subset, given, format))

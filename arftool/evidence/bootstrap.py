@@ -121,7 +121,7 @@ def _repeat(
         np.sort(stream(settings.seed, "bootstrap", i).integers(size, size=size)) for i in batch
     ]
     sample = Sample(np.concatenate(draws), np.full(len(batch), size), repeats=True)
-    plan = replace(question.plan, rules=replace(question.plan.rules, keep=1))
+    plan = question.plan.without_rivals()
     found = search(replace(question, plan=plan), data, predictors, sample).pruned(cp)
     tree_of_lead = found.grown.tree_of()[found.leads.node]
     return [

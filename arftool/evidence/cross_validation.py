@@ -1,7 +1,6 @@
 """Ten-fold cross-validation of a CART tree: to choose its size, and to measure its error."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -83,8 +82,7 @@ def _fold_trees(
     data: Dataset, predictors: Predictors, settings: Settings, workers: Workers
 ) -> Iterator[tuple[Grown, Ints, Ints]]:
     """Trees that each leave out a fold, with the rows left out and the root for each."""
-    count, plan = min(FOLDS, len(data)), plan_for(settings, data.schema)
-    plan = replace(plan, rules=replace(plan.rules, keep=1))
+    count, plan = min(FOLDS, len(data)), plan_for(settings, data.schema).without_rivals()
     fold = folds(data.response, count, settings.seed)
     at_once = batches(count, _BATCH_CELLS // (len(data) * len(predictors)))
     for batch in workers.progress(at_once, "folds"):

@@ -37,8 +37,8 @@ def against_junk(
     if not split:
         return trees
     sample = Sample(np.concatenate([rows for _, rows in split]), np.array([n.n for n, _ in split]))
-    plan = Plan(replace(question.plan.rules, keep=1), question.plan.classes, max_depth=1)
-    plan = replace(plan, on_ranks=question.plan.on_ranks)
+    own = question.plan.without_rivals()
+    plan = Plan(own.rules, own.classes, max_depth=1, on_ranks=own.on_ranks)
     play = partial(_junk_scores, predictors, question.response(data), plan, sample, settings)
     junk = np.array(list(workers.map_batches(play, range(ROUNDS), "junk")))
     wins = (np.array([node.score for node, _ in split]) > junk + 1e-9).mean(axis=0).tolist()

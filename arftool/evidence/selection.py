@@ -92,8 +92,8 @@ def _distinct(ranked: list[Finding], field: Field) -> list[Finding]:
     for finding, inside in sorted(kept, key=lambda each: -each[0].mean):
         rest = inside & ~explained
         mostly_its_own = np.count_nonzero(rest) >= ALIKE * len(finding.rows)
-        best = finding is ranked[0] and field.contrast(rest, background) > STANDS_OUT_Z / 2
-        if mostly_its_own or best or field.contrast(rest, background) > DILUTION_Z:
+        least_z = STANDS_OUT_Z / 2 if finding is ranked[0] else DILUTION_Z
+        if mostly_its_own or field.contrast(rest, background) > least_z:
             needed.add(id(finding))
             explained |= inside
     return [finding for finding, _ in kept if id(finding) in needed]

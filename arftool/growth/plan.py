@@ -1,7 +1,7 @@
 """What the grower is asked to do, and how it asks whether to make a split."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arftool.arrays import Bools, Floats, Ints
 from arftool.growth.choosing import Picks
@@ -22,6 +22,10 @@ class Plan:
     varlist: tuple[int, ...] = ()
     on_ranks: bool = False
     mtry: int | None = None
+
+    def without_rivals(self) -> "Plan":
+        """For trees whose runners-up nobody reads, which are quicker to search."""
+        return replace(self, rules=replace(self.rules, keep=1))
 
     def impurity(self, weight: Floats, sd: Floats, shares: Floats) -> Floats:
         measure = self.rules.criterion.impurity

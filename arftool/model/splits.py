@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class Splits:
         receives each step's journeys, the nodes they leave and the nodes they reach.
         """
         resting, journeys = nodes.astype(np.int64), np.arange(len(rows))
-        has_missing, has_levels = np.isnan(matrix).any(), (self.offset != -1).any()
+        has_missing, has_levels = np.isnan(matrix).any(), self._has_levels
         nodes, moving = resting.copy(), self.left.take(resting) > 0
         while len(going := np.flatnonzero(moving)):
             if len(going) < len(moving):
@@ -68,6 +69,10 @@ class Splits:
                 trail.append((journeys, nodes, reached))
             resting[journeys] = nodes = reached
         return resting
+
+    @cached_property
+    def _has_levels(self) -> bool:
+        return bool((self.offset != -1).any())
 
     @staticmethod
     def joined(parts: Sequence["Splits"]) -> "Splits":
