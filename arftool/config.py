@@ -7,7 +7,7 @@ import yaml
 
 from arftool.errors import ArfError, UsageError, suggestion
 from arftool.readers.content import decoded
-from arftool.settings import OPTIONS, parse_option
+from arftool.settings import OPTIONS, flag, parse_option
 
 MAX_BYTES = 2**20
 MAX_NESTING = 10
@@ -95,9 +95,7 @@ def _options(root: yaml.Node | None) -> dict[str, Any]:
             if not _is_null(node):
                 options[key] = parse_option(key, builder.value(node, 1))
         except UsageError as error:
-            raise _Fault(
-                key_node, str(error).replace("--" + key.replace("_", "-"), key, 1)
-            ) from error
+            raise _Fault(key_node, str(error).replace(flag(key), key, 1)) from error
     return options
 
 

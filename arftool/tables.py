@@ -53,7 +53,6 @@ def checks_table(analysis: Analysis, validation: Validation) -> Table:
 
 
 def rivals_table(analysis: Analysis) -> Table:
-    trees = {tree.root.number: tree for tree in analysis.trees}.values()
     rows = [
         {
             "node": node.number,
@@ -63,7 +62,7 @@ def rivals_table(analysis: Analysis) -> Table:
             "score": rival.score,
             "winning_score": node.score,
         }
-        for tree in trees
+        for tree in analysis.distinct_trees
         for node in tree.nodes
         for rival in node.rivals
     ]

@@ -112,16 +112,16 @@ def _subset(analysis: Analysis, subset: Subset) -> str:
 
 
 def _tree(analysis: Analysis, tree: Tree) -> str:
-    wording, statistic = Wording.of(analysis), analysis.settings.statistic
+    wording = Wording.of(analysis)
     rows = [["node", "condition", "n", wording.average, "effect", ""]]
     for node in tree.nodes:
         own = (node.condition,) if node.condition else ()
-        indent, centre = "  " * min(node.depth, 25), getattr(node, statistic)
+        indent, centre = "  " * min(node.depth, 25), wording.level(node)
         condition = rule_text(own, analysis.schema.predictors)
         if node.condition and node.condition.levels and len(condition) > 60:
             condition = f"{condition[:40]}… ({counted(len(node.condition.levels), 'level')})"
             condition += " or missing" * node.condition.missing
-        effect = centre - getattr(tree.node(node.parent), statistic) if node.parent else None
+        effect = centre - wording.level(tree.node(node.parent)) if node.parent else None
         rows.append(
             [str(node.number), indent + condition, f"{node.n:,}"]
             + [wording.value(centre), "" if effect is None else wording.difference(effect)]

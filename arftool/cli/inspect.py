@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arftool.cli.options import setting_options
+from arftool.cli.output import echo_notes
 from arftool.errors import UsageError
 from arftool.files import check_outputs, write_atomically
 from arftool.settings import READ_OPTIONS, gather
@@ -53,8 +54,7 @@ def command(
         click.echo(json.dumps(asdict(found), indent=2))
     else:
         click.echo(_text(found))
-        for note in found.notes:
-            click.echo(note, err=True)
+        echo_notes(found.notes)
     if write_config is not None:
         click.echo(f"Wrote {write_config}.", err=True)
 

@@ -29,14 +29,20 @@ def interval(
         places = np.clip([math.floor(ranks[0]), math.ceil(ranks[1])], 1, count) - 1
         ends = np.partition(values, places)[places]
     elif binary:
-        rate, weight = values.mean(), deviates**2 / count
-        error = np.sqrt((rate * (1 - rate) + weight / 4) / count)
-        ends = np.clip((rate + weight / 2 + deviates * error) / (1 + weight), [0, rate], [rate, 1])
+        ends = wilson(values.mean(), count, deviates)
     else:
         scale = float(np.abs(values).max()) or 1.0
         error = scale * (values / scale).std() / math.sqrt(max(count - 1, 1))
         ends = values.mean() + _student(deviates, max(count - 1, 1)) * error
     return float(ends[0]), float(ends[1])
+
+
+def wilson(rate: Floats | float, count: np.ndarray | int, deviate: Floats | float) -> Floats:
+    """The end of Wilson's (1927) interval at a normal deviate, which is negative for the lower."""
+    weight = deviate**2 / count
+    error = np.sqrt((rate * (1 - rate) + weight / 4) / count)
+    end = (rate + weight / 2 + deviate * error) / (1 + weight)
+    return np.where(np.less(deviate, 0), np.clip(end, 0, rate), np.clip(end, rate, 1))
 
 
 def _student(deviates: Floats, freedom: int) -> Floats:

@@ -35,6 +35,11 @@ class Analysis(Fit):
     pruned_significant: bool = False
     """Whether pruning removed a significant split."""
 
+    @property
+    def distinct_trees(self) -> list[Tree]:
+        """Each tree once, though CART and PURITY list theirs once per target."""
+        return list({tree.root.number: tree for tree in reversed(self.trees)}.values())[::-1]
+
 
 @dataclass(frozen=True)
 class Ensemble(Fit):

@@ -106,9 +106,7 @@ class Chapter(Generic[F]):
 
     @cached_property
     def distinct_trees(self) -> list[Tree]:
-        """Each tree once, though CART and PURITY list theirs once per target."""
-        trees = self.fit.trees if isinstance(self.fit, Analysis) else ()
-        return list({tree.root.number: tree for tree in reversed(trees)}.values())[::-1]
+        return self.fit.distinct_trees if isinstance(self.fit, Analysis) else []
 
     @cached_property
     def node_numbers(self) -> set[int]:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from arftool.arrays import Floats
+from arftool.evidence.intervals import centre
 from arftool.model.schema import Dataset
 from arftool.report import theme
 from arftool.report.keys import Key
@@ -69,8 +70,7 @@ class Outcome:
 
     def level(self, rows: np.ndarray) -> float:
         """The figure that the report gives for these rows."""
-        by_median = self.wording.average == "median"
-        return float(np.median(self.values[rows]) if by_median else self.values[rows].mean())
+        return centre(self.values[rows], self.wording.average)
 
     def shades(self, values: Floats) -> Floats:
         low, high = self.ends

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arftool.arrays import Floats, run_starts
+from arftool.evidence.intervals import wilson
 
 STEPS = 160
 FEWEST_ROWS = 10
@@ -61,8 +62,5 @@ def _estimates(
     if not rates:
         half = Z * np.sqrt(variances / rows)
         return Estimates(positions, means, means - half, means + half)
-    # Wilson's (1927) interval, which stays within 0 and 1.
-    means, extra = means.clip(0, 1), Z**2 / rows
-    centre = (means + extra / 2) / (1 + extra)
-    half = np.sqrt(extra * (means * (1 - means) + extra / 4)) / (1 + extra)
-    return Estimates(positions, means, centre - half, centre + half)
+    means = means.clip(0, 1)
+    return Estimates(positions, means, wilson(means, rows, -Z), wilson(means, rows, Z))
