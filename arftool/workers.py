@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -16,21 +17,35 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Workers:
-    """`threads` share one tree's columns. `batches` takes whole resamples, and may be remote."""
+    """`spare` threads help the calling one. `batches` takes whole resamples, and may be remote."""
 
+    spare: int = 0
     threads: Executor | None = None
     batches: Executor | None = None
     show_progress: bool = False
 
     def map(self, work: Callable[[T], R], items: Sequence[T], worthwhile: bool = True) -> list[R]:
+        """The caller works too, and idle threads join it, so `work` may itself call `map`."""
         if self.threads is None or len(items) < 2 or not worthwhile:
             return [work(item) for item in items]
-        return list(self.threads.map(work, items))
+        pending, results = iter(list(enumerate(items))), dict[int, R]()
+
+        def drain() -> None:
+            try:
+                results.update((index, work(item)) for index, item in pending)
+            finally:
+                deque(pending, 0)  # after an error or Ctrl-C, no thread takes another item
+
+        helpers = [self.threads.submit(drain) for _ in range(min(self.spare, len(items) - 1))]
+        drain()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return [results.pop(index) for index in range(len(items))]
 
     def map_batches(self, work: Callable[[T], R], items: Sequence[T], label: str) -> Iterator[R]:
         """Results in order. Batches are cut before they get here, so cores never change them."""
-        executor = self.batches or self.threads
-        results = executor.map(work, items) if executor else map(work, items)
+        results = self.batches.map(work, items) if self.batches else map(work, items)
         return iter(self.progress(results, label, len(items)))
 
     def progress(self, items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
@@ -51,9 +66,10 @@ def working(jobs: int | None, quiet: bool, executor: Executor | None = None) -> 
     np.empty(31 << 20, np.uint8)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     count = jobs or cores or 1
-    threads = ThreadPoolExecutor(count) if count > 1 else None
+    pools = [ThreadPoolExecutor(count - 1), ThreadPoolExecutor(count)] if count > 1 else []
+    threads, batches = pools or (None, None)
     try:
-        yield Workers(threads, executor, not quiet)
+        yield Workers(count - 1, threads, executor or batches, not quiet)
     finally:
-        if threads:
-            threads.shutdown(wait=False, cancel_futures=True)
+        for pool in pools:
+            pool.shutdown(wait=False, cancel_futures=True)

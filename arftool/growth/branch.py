@@ -9,18 +9,25 @@ from arftool.growth.choosing import Children, Picks, children_of, choose, neighb
 from arftool.growth.frontier import Frontier
 from arftool.growth.grown import Choices, Nodes
 from arftool.growth.plan import Examiner, Offer, Plan, Sample, Verdict
+from arftool.search.bins import Bins
 from arftool.search.level import Level
 from arftool.search.ordering import Move, Ordering
 from arftool.search.predictors import Predictors
+from arftool.search.sieve import Sieve
 from arftool.workers import Workers
 
 ID_BITS = 32
 """A node's id is its number within its branch, under the branch's own number."""
+BRANCH_ROWS = 1 << 17
+"""A large tree is divided into branches of up to this many rows, which work within the cache."""
 
 
 @dataclass(frozen=True)
 class Task:
-    """What all branches share. For a single tree, `resting` receives each row's leaf."""
+    """What all branches share. For a single tree, `resting` receives each row's leaf.
+
+    With `bins`, a node that is too large for the cache is sieved and not sorted.
+    """
 
     predictors: Predictors
     plan: Plan
@@ -28,6 +35,7 @@ class Task:
     examine: Examiner | None
     random: np.random.Generator | None
     resting: Ints
+    bins: list[Bins]
 
 
 @dataclass(frozen=True)
@@ -64,16 +72,21 @@ class Branch:
         """In the nodes still to be split."""
         return len(self.frontier.rows)
 
-    def divided(self, most_rows: int, workers: Workers) -> list["Branch"]:
+    @property
+    def large(self) -> bool:
+        return self.rows > BRANCH_ROWS
+
+    def divided(self, workers: Workers) -> list["Branch"]:
         """If it is large, hand its nodes to new branches that are not, or that hold one node."""
-        if self.rows <= most_rows or len(self.lineage.ids) == 1 or self.ordering is None:
+        if not self.large or len(self.lineage.ids) == 1 or not (self.ordering or self.task.bins):
             return []
-        self.ordering.catch_up(workers)
+        if self.ordering:
+            self.ordering.catch_up(workers)
         starts, first = self.frontier.starts, 0
         branches: list[Branch] = []
         while first < len(starts) - 1:
-            end = max(int(starts.searchsorted(starts[first] + most_rows, "right")) - 1, first + 1)
-            ordering = self.ordering.part(int(starts[first]), int(starts[end]))
+            end = max(int(starts.searchsorted(starts[first] + BRANCH_ROWS, "right")) - 1, first + 1)
+            ordering = self.ordering and self.ordering.part(int(starts[first]), int(starts[end]))
             branch = Branch(self.task, self.depth, ordering)
             branch.frontier = self.frontier.part(first, end)
             branch.lineage = self.lineage.of(slice(first, end))
@@ -97,6 +110,8 @@ class Branch:
         if picks.winners:
             children = children_of(picks, level, ordering)
             if examine:
+                if isinstance(ordering, Sieve):
+                    ordering.count_values(found, int(picks.segment[0]))
                 evidence = (children.inside(self.rows), self.lineage.inherited[:, winners])
                 setting = (self.depth, forced is not None, rules.min_size)
                 verdict = examine(Offer(*setting, scored, found, picks, *evidence))
@@ -114,13 +129,15 @@ class Branch:
         none = np.zeros(0, np.int64)
         self.frontier, self.ordering = Frontier(starts_of(none), none, np.zeros(0)), None
 
-    def _ordering(self, workers: Workers) -> Ordering:
+    def _ordering(self, workers: Workers) -> Ordering | Sieve:
         """Columns are sorted once, unless each node draws its own few."""
         task, frontier, mtry = self.task, self.frontier, self.task.plan.mtry
         if self.ordering:
             return self.ordering
+        if task.bins and self.large:
+            return Sieve(task.predictors, task.bins, frontier.rows)
         if task.sample is None:
-            self.ordering = Ordering.of_all_rows(task.predictors, workers)
+            self.ordering = Ordering.of_node(task.predictors, frontier.rows, workers)
             return self.ordering
         variables = np.arange(len(task.predictors))[:, None]
         if mtry and task.random:
@@ -131,7 +148,7 @@ class Branch:
         return ordering
 
     def _record(
-        self, picks: Picks, kept: Bools, verdict: Verdict, level: Level, ordering: Ordering
+        self, picks: Picks, kept: Bools, verdict: Verdict, level: Level, ordering: Ordering | Sieve
     ) -> None:
         positions, across = neighbours(picks, level, ordering)
         pick, code, _, _, part = picks.levels

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, ranges, run_starts, starts_of
+from arftool.arrays import Bools, Floats, Ints, run_starts, starts_of
 from arftool.search.cuts import first_quantile
 from arftool.search.level import Level
 from arftool.search.ordering import Ordering
 from arftool.search.scan import Found
+from arftool.search.sieve import Sieve
 
 BELOW, INSIDE, ABOVE, MISSING = range(4)
 
@@ -69,7 +70,7 @@ class Children:
         return Children(pick, part, sizes, positions, self.extremes[:, kept])
 
 
-def choose(level: Level, found: Found, ordering: Ordering, forced: int | None) -> Picks:
+def choose(level: Level, found: Found, ordering: Ordering | Sieve, forced: int | None) -> Picks:
     nodes = len(level.sizes)
     slot, node, winners = _best_slots(level, found, ordering.variables, forced)
     segment = slot * nodes + node
@@ -99,7 +100,7 @@ def choose(level: Level, found: Found, ordering: Ordering, forced: int | None) -
     return Picks(winners, node, segment, variable, factor, found.score[segment], *where)
 
 
-def children_of(picks: Picks, level: Level, ordering: Ordering) -> Children:
+def children_of(picks: Picks, level: Level, ordering: Ordering | Sieve) -> Children:
     """Each child is made of pieces of its parent's sorted rows, so no value is compared again."""
     numeric = np.flatnonzero(~picks.factor[: picks.winners])
     edges = [picks.begin[numeric], picks.end[numeric], picks.observed[numeric]]
@@ -121,12 +122,12 @@ def children_of(picks: Picks, level: Level, ordering: Ordering) -> Children:
         pick[lead],
         part[lead],
         np.add.reduceat(length, lead),
-        ordering.positions(ranges(places, length)),
+        ordering.members(places, length, keys[order]),
         np.where(has_range, extremes, -1),
     )
 
 
-def neighbours(picks: Picks, level: Level, ordering: Ordering) -> tuple[Ints, Floats]:
+def neighbours(picks: Picks, level: Level, ordering: Ordering | Sieve) -> tuple[Ints, Floats]:
     """The positions of the rows just outside and inside each bound, shaped (4, picks) in rising
     order and -1 where there is none; and how far across its gap the lower bound ideally lies."""
     places = np.array([picks.begin - 1, picks.begin, picks.end - 1, picks.end])

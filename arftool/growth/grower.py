@@ -1,6 +1,5 @@
 """The one grower. It splits every node at a depth at once, in one tree or in many."""
 
-import math
 from dataclasses import replace
 from functools import partial
 from itertools import chain, count
@@ -12,12 +11,9 @@ from arftool.growth.branch import ID_BITS, Branch, Task
 from arftool.growth.frontier import Frontier
 from arftool.growth.grown import Choices, Grown, Nodes
 from arftool.growth.plan import Examiner, Plan, Sample
+from arftool.search.bins import bins_of
 from arftool.search.predictors import Predictors
 from arftool.workers import SERIAL, Workers
-
-BRANCH_ROWS = 1 << 17
-"""A large tree is divided into branches of up to this many rows, which work within the cache."""
-_MANY_BRANCHES = 4
 
 
 def grow(
@@ -30,30 +26,23 @@ def grow(
     workers: Workers = SERIAL,
 ) -> Grown:
     """Grow one tree on all rows, or one on each part of the sample."""
-    # A power of two changes no digits, and keeps squares from overflowing.
-    largest = max(response.max(), -response.min())
-    scale = 1.0 if plan.classes else math.ldexp(1.0, math.frexp(largest)[1] - 1)
     resting = np.zeros(0 if sample else len(response), np.int64)
-    task = Task(predictors, plan, sample, examine, random, resting)
-    branches = _grow_all(
-        Branch.of_roots(task, _roots(response / scale, sample, plan.classes)), workers
-    )
-    grown = _merged(branches, resting)
-    nodes = replace(grown.nodes, mean=grown.nodes.mean * scale, sd=grown.nodes.sd * scale)
-    return replace(grown, nodes=nodes)
+    task = Task(predictors, plan, sample, examine, random, resting, [])
+    trunk = Branch.of_roots(task, _roots(response, sample, plan.classes))
+    if trunk.large and sample is None and plan.rules.criterion.convex and not plan.rules.quantiles:
+        task.bins.extend(workers.map(partial(bins_of, predictors), range(len(predictors))))
+    return _merged(_grow_all(trunk, workers), resting)
 
 
 def _grow_all(trunk: Branch, workers: Workers) -> list[Branch]:
-    """Threads share the columns of a branch while there are few, and then take whole branches."""
+    """Threads take whole branches, and share the columns of those that are left."""
     branches, growing = [trunk], [trunk]
     for _ in workers.progress(count(), "levels"):
-        growing = [branch for branch in growing if branch.rows]
+        growing = sorted((each for each in growing if each.rows), key=lambda each: -each.rows)
         if not growing:
             break
-        shared = len(growing) < _MANY_BRANCHES
-        step = partial(_step, alone=len(branches) == 1, workers=workers if shared else SERIAL)
-        growing.sort(key=lambda branch: -branch.rows)
-        for new in chain(*workers.map(step, growing, not shared)):
+        step = partial(_step, alone=len(branches) == 1, workers=workers)
+        for new in chain(*workers.map(step, growing)):
             new.number = len(branches)
             branches.append(new)
             growing.append(new)
@@ -61,10 +50,11 @@ def _grow_all(trunk: Branch, workers: Workers) -> list[Branch]:
 
 
 def _step(branch: Branch, alone: bool, workers: Workers) -> list[Branch]:
+    small = not branch.large
     branch.split_level(workers)
-    while 0 < branch.rows <= BRANCH_ROWS and not alone:
+    while branch.rows and small and not alone:
         branch.split_level(workers)
-    return branch.divided(BRANCH_ROWS, workers)
+    return branch.divided(workers)
 
 
 def _roots(response: Floats, sample: Sample | None, classes: int) -> Frontier:

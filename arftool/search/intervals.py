@@ -12,7 +12,7 @@ import numpy as np
 
 from arftool.arrays import Floats, Ints
 from arftool.search.criteria import ActiveRegion
-from arftool.search.level import Level, Runs
+from arftool.search.level import Runs
 
 _HALVES = np.array([[0], [1]])
 _FIRST_BLOCKS = 8
@@ -41,7 +41,7 @@ def best_intervals(
     Only an interval above its node's mean counts. A segment that is not among its node's
     `level.rules.keep` best may have no winner.
     """
-    level, rows, columns = runs.level, runs.rows_before, len(runs.nodes) // len(runs.level.sizes)
+    level, rows = runs.level, runs.rows_before
     region, min_size = level.rules.criterion.score, level.rules.min_size
     assert isinstance(region, ActiveRegion)
     nodes = stretches.segment % len(level.sizes)
@@ -49,7 +49,7 @@ def best_intervals(
     rate = region.rate(node_size)
     rounding = 1e-7 + 2 * node_size.max() / level.unit
     has_extra = stretches.extra_rows.any()
-    best = np.full(columns * len(level.sizes), -np.inf)
+    best = np.full(len(runs.nodes), -np.inf)
 
     height = int((stretches.final - stretches.first).max() // _FIRST_BLOCKS).bit_length() + 1
     lowest, highest = _pyramid(sums, height, np.minimum), _pyramid(sums, height, np.maximum)
@@ -80,7 +80,7 @@ def best_intervals(
         segment = stretches.segment.take(stretch)
         np.maximum.at(best, segment, scores.reshape(4, -1).max(axis=0))
         bounds = largest / np.sqrt(np.maximum(fewest, min_size).astype(np.float64)) + reward
-        real &= bounds >= _bars(level, best, columns).take(segment)
+        real &= bounds >= level.bars(best).take(segment)
         kept = np.flatnonzero(real)
         corner, pair = np.divmod(kept, max(len(stretch), 1))
         start = start[0, 0].take(pair) + (corner >> 1)
@@ -114,11 +114,3 @@ def _all_pairs(first: Ints, final: Ints) -> tuple[Ints, Ints, Ints]:
 def _points(block: Ints, tier: int, first: Ints, final: Ints) -> tuple[Ints, Ints]:
     low = block << tier
     return np.maximum(low, first), np.minimum(low + ((1 << tier) - 1), final)
-
-
-def _bars(level: Level, best: Floats, columns: int) -> Floats:
-    """The score that an interval must reach to matter in each segment."""
-    table, keep = best.reshape(columns, -1), level.rules.keep
-    if keep < columns:
-        table = np.maximum(table, np.sort(table, axis=0)[-keep])
-    return (table - level.margin(table)).ravel()

@@ -70,6 +70,13 @@ class Level:
         """How far below each score another may be and still tie with it."""
         return self.tolerance[nodes] * (1 + np.maximum(scores, 0))
 
+    def bars(self, reached: Floats, margins: int = 1) -> Floats:
+        """The score that a split needs to matter in each segment, given those `reached` so far."""
+        table, keep = reached.reshape(-1, len(self.sizes)), self.rules.keep
+        if keep < len(table):
+            table = np.maximum(table, np.sort(table, axis=0)[-keep])
+        return (table - margins * self.margin(table)).ravel()
+
 
 @dataclass(frozen=True)
 class Runs:

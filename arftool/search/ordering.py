@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from arftool.arrays import Bools, Ints, chunks, sizes_of, starts_of
+from arftool.arrays import Bools, Ints, chunks, ranges, sizes_of, starts_of
 from arftool.search.level import Level
 from arftool.search.predictors import Predictors
 from arftool.search.scan import Found, joined, scan
@@ -72,13 +72,14 @@ class Ordering:
         self._block_of = np.arange(len(firsts)).repeat(np.diff([*firsts, len(keys)]))
 
     @classmethod
-    def of_all_rows(cls, predictors: Predictors, workers: Workers) -> "Ordering":
-        """For one root that holds every row."""
-        count, rows = len(predictors.columns), len(predictors.columns[0])
+    def of_node(cls, predictors: Predictors, own_rows: Ints, workers: Workers) -> "Ordering":
+        """For one node, whose rows rise."""
+        count, rows = len(predictors.columns), len(own_rows)
+        some = own_rows if rows < len(predictors.columns[0]) else None
         keys = np.empty((count, rows), np.int64)
 
         def sort(variable: int) -> bool:
-            order, ranks = predictors.sort(variable, keys[variable])
+            order, ranks = predictors.sort(variable, some, keys[variable])
             if ranks is not None:
                 ranks <<= _bits(rows)
                 np.bitwise_or(ranks, order, out=keys[variable])
@@ -167,6 +168,10 @@ class Ordering:
         keys = self._buffer.take(places, mode="clip")
         keys &= self._mask
         return keys
+
+    def members(self, places: Ints, lengths: Ints, groups: Ints) -> Ints:
+        """The positions of the rows in these pieces of the sorted keys, one group after another."""
+        return self.positions(ranges(places, lengths))
 
     def _widen(self, width: int, workers: Workers) -> None:
         self.catch_up(workers)

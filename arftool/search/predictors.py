@@ -40,12 +40,15 @@ class Predictors:
         _ = self.ranks
         return self
 
-    def sort(self, variable: int, out: Ints | None = None) -> tuple[Ints, Ints | None]:
-        """The rows in order of value, and their ranks, unless all are observed and distinct.
+    def sort(
+        self, variable: int, rows: Ints | None = None, out: Ints | None = None
+    ) -> tuple[Ints, Ints | None]:
+        """The order of the rows by value, and their ranks, unless all are observed and distinct.
 
         A factor's ranks are its codes. The order may be made in `out`.
         """
         column = self.columns[variable]
+        column = column if rows is None else column.take(rows, mode="wrap")
         if self.levels[variable]:
             return sort_integers(np.fmin(column, self.missing_rank).astype(np.int64))
         order, ranks, observed = ranks_in_order(column, out)
@@ -87,7 +90,7 @@ def sort_values(values: Floats, out: Ints | None = None) -> tuple[Ints, Ints, in
     row_mask, observed = (1 << (len(values) - 1).bit_length()) - 1, len(values)
     for chunk in chunks(len(values)):
         observed -= int(np.count_nonzero(np.isnan(values[chunk])))
-        leading = _ordinals(values[chunk], observed < len(values))
+        leading = ordinals(values[chunk], observed < len(values))
         leading &= ~row_mask
         np.bitwise_or(leading, np.arange(chunk.start, chunk.stop), out=order[chunk])
     order.sort()
@@ -97,20 +100,21 @@ def sort_values(values: Floats, out: Ints | None = None) -> tuple[Ints, Ints, in
     order &= row_mask
     unsure = np.flatnonzero(np.append(alike, False) | np.append(False, alike))
     rows = order.take(unsure)
-    ordinals = _ordinals(values.take(rows), observed < len(values))
-    if (ordinals[:-1] > ordinals[1:]).any():
-        by_value = ordinals.argsort()
-        order[unsure], ordinals = rows[by_value], ordinals[by_value]
-    return order, unsure[1:].compress(ordinals[:-1] == ordinals[1:]), observed
+    whole = ordinals(values.take(rows), observed < len(values))
+    if (whole[:-1] > whole[1:]).any():
+        by_value = whole.argsort()
+        order[unsure], whole = rows[by_value], whole[by_value]
+    return order, unsure[1:].compress(whole[:-1] == whole[1:]), observed
 
 
-def _ordinals(values: Floats, some_missing: bool) -> Ints:
-    """Integers in the order of the values."""
-    ordinals = ((np.fmin(values, np.inf) if some_missing else values) + 0.0).view(np.int64)
-    flips = ordinals >> 63
-    flips &= np.iinfo(np.int64).max
-    ordinals ^= flips
-    return ordinals
+def ordinals(values: np.ndarray, some_missing: bool = False) -> np.ndarray:
+    """Integers as wide as the floats, and in their order."""
+    floats = (np.fmin(values, np.inf) if some_missing else values) + 0.0
+    integers = floats.view(f"i{floats.itemsize}")
+    flips = integers >> (8 * floats.itemsize - 1)
+    flips &= (1 << (8 * floats.itemsize - 1)) - 1
+    integers ^= flips
+    return integers
 
 
 def sort_integers(keys: Ints) -> tuple[Ints, Ints]:

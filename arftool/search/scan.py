@@ -38,35 +38,43 @@ def scan(level: Level, sums: Ints, ranks: Ints | None, factor: Bools, missing: i
     `factor` says which segments hold unordered factors.
     """
     columns = len(factor) // len(level.sizes)
-    observed = np.concatenate([level.sizes] * columns)
     if ranks is None:
-        runs = level.untied_runs(columns)
-        has_missing = np.zeros(len(factor), bool)
-    else:
-        runs, ends = _runs(level, ranks, observed)
-        sums = sums.take(ends, axis=1)
-        has_missing = ranks[ends[runs.starts[1:] - 1]] & missing == missing
+        return scan_runs(level.untied_runs(columns), sums, np.zeros(len(factor), bool), factor)
+    runs, ends = _runs(level, ranks, np.concatenate([level.sizes] * columns))
+    has_missing = ranks[ends[runs.starts[1:] - 1]] & missing == missing
+    codes = ranks.take(ends) & missing if factor.any() else None
+    return scan_runs(runs, sums.take(ends, axis=1), has_missing, factor, codes)
+
+
+def scan_runs(
+    runs: Runs, sums: Ints, has_missing: Bools, factor: Bools, codes: Ints | None = None
+) -> Found:
+    """Search the running sums at the ends of runs. Factors need their runs' `codes`.
+
+    The missing rows of a segment that `has_missing` are its last run.
+    """
+    observed = runs.level.sizes[runs.nodes]
+    if has_missing.any():
         finals = runs.starts[1:][has_missing] - 1
         observed[has_missing] = runs.left[finals - 1] * (runs.lengths[has_missing] > 1)
-
     score = np.full(len(factor), -np.inf)
     begin, end, span = np.zeros((3, len(factor)), np.int64)
     distinct = runs.lengths - (has_missing & ~factor)
     no_levels = np.empty((5, 0), np.int64)
     found = Found(score, begin, end, np.zeros_like(factor), observed, span, distinct, no_levels)
     if not factor.all():
-        search = _find_intervals if level.rules.criterion.intervals else _find_cuts
+        search = _find_intervals if runs.level.rules.criterion.intervals else _find_cuts
         search(found, runs, sums, np.flatnonzero(~factor), np.flatnonzero(has_missing & ~factor))
     if not factor.any():
         return found
-    assert ranks is not None
+    assert codes is not None
     segments = np.flatnonzero(factor)
     levels, places = runs.select(segments)
     score[segments], chosen, span[segments], distinct[segments] = best_groups(
         levels, sums[:, places]
     )
-    codes, before = ranks[ends[places]] & missing, levels.left - levels.counts
-    table = [segments.repeat(levels.lengths), codes, before, levels.counts, chosen]
+    before = levels.left - levels.counts
+    table = [segments.repeat(levels.lengths), codes[places], before, levels.counts, chosen]
     return replace(found, levels=np.array(table))
 
 

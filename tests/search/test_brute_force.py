@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import arftool
 from arftool import arrays
 from arftool.evidence.profile import criterion_profile
-from arftool.growth import grower
-from arftool.search import cuts, ordering
+from arftool.growth import branch
+from arftool.search import ordering
 from arftool.search.predictors import sort_values
 from tests import oracle
 from tests.data import awkward
@@ -134,9 +134,8 @@ def test_blocks_branches_and_threads_change_nothing(method, cells, seed, monkeyp
     frame = awkward(seed, 600, ["numeric", "classes"][seed % 2])
     expected = arftool.grow(frame, method=method, jobs=1)
     monkeypatch.setattr(ordering, "BLOCK_CELLS", cells)
-    monkeypatch.setattr(grower, "BRANCH_ROWS", 80)
+    monkeypatch.setattr(branch, "BRANCH_ROWS", 80)
     monkeypatch.setattr(arrays, "CHUNK", 50)
-    monkeypatch.setattr(cuts, "BLOCK", 2)
     divided = arftool.grow(frame, method=method, jobs=2)
     for table in ("nodes", "subsets", "rivals"):
         pd.testing.assert_frame_equal(getattr(divided, table), getattr(expected, table))

@@ -1,0 +1,177 @@
+"""The exact cut search of one large node, from sums by bin.
+
+The cuts between bins set a bar. Within a bin, the running sum can rise by no more than the bin's
+positive values and fall by no more than its negative ones, which bounds every cut there. Only the
+bins whose bound reaches the bar are opened and sorted. All else reads memory in order, so a row
+costs the same however large the node.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints, chunks, concatenated, run_starts, starts_of
+from arftool.search.bins import Bins
+from arftool.search.cuts import cut_scores
+from arftool.search.level import Level, Runs
+from arftool.search.predictors import Predictors, sort_values
+from arftool.search.scan import Found, scan_runs
+from arftool.workers import Workers
+
+
+@dataclass(frozen=True)
+class _Tally:
+    """Of each bin that holds rows. `rise` is no less than the sum of its positive statistics."""
+
+    code: Ints
+    mixed: Bools
+    missing: Bools
+    count: Ints
+    total: Ints
+    rise: Ints
+
+
+class Sieve:
+    """Stands in for an `Ordering` of these rows, under a convex criterion of one statistic."""
+
+    def __init__(self, predictors: Predictors, bins: Sequence[Bins], rows: Ints) -> None:
+        self.predictors, self._bins, self._rows = predictors, bins, rows
+        self.variables = np.arange(len(predictors))[:, None]
+        self._codes = [each.codes for each in bins]
+
+    def search(self, level: Level, workers: Workers) -> Found:
+        self._level, slots = level, range(len(self._bins))
+        tallies = self._tallies(workers)
+        tally = self._tally = concatenated(tallies)
+        self._ends = tally.count.cumsum()
+        starts = self._starts = starts_of(np.array([len(each.code) for each in tallies]))
+        nodes = np.zeros(len(slots), np.int64)
+        runs = Runs(level, starts, nodes, (self._ends - 1) % len(self._rows) + 1)
+        sums, factor = tally.total.cumsum()[None], self.predictors.levels > 0
+        codes = np.where(tally.missing, self.predictors.missing_rank, tally.code)
+        found = scan_runs(runs, sums, tally.missing[starts[1:] - 1], factor, codes)
+
+        bars = level.bars(found.score, 2).repeat(runs.lengths)
+        opened = _bounds(runs, sums[0], tally) >= bars
+        opened[starts[:-1]] |= found.distinct == 1  # to learn whether the variable varies at all
+        opened &= tally.mixed & (tally.count > 1)
+        hopeful = np.flatnonzero(np.logical_or.reduceat(opened, starts[:-1])).tolist()
+
+        def open_bins(slot: int) -> None:
+            exact = self._opened(slot, tallies[slot], opened[starts[slot] : starts[slot + 1]])
+            for name in ("score", "end", "with_missing", "span", "distinct"):
+                getattr(found, name)[slot] = getattr(exact, name)[0]
+
+        workers.map(open_bins, hopeful)
+        return found
+
+    def count_values(self, found: Found, slot: int) -> None:
+        """Put one variable's `span` and `distinct`, which count bins, in distinct values."""
+        if self._tally.mixed[self._starts[slot] : self._starts[slot + 1]].any():
+            values = self.predictors.columns[slot].take(self._rows, mode="wrap")
+            values.sort()
+            fresh = run_starts(values[: found.observed[slot]])
+            found.span[slot] = np.count_nonzero(fresh[: found.end[slot]])
+            found.distinct[slot] = np.count_nonzero(fresh)
+
+    def offsets(self, slots: Ints) -> Ints:
+        return slots * len(self._rows)
+
+    def positions(self, places: Ints) -> Ints:
+        places = places.clip(0, self._ends[-1] - 1)
+        bins, positions = self._ends.searchsorted(places, "right"), np.empty_like(places)
+        for index in set(bins.ravel().tolist()):
+            asked = bins == index
+            positions[asked] = self._in_order(index)[places[asked] - self._ends[index]]
+        return positions
+
+    def members(self, places: Ints, lengths: Ints, groups: Ints) -> Ints:
+        """Each group's positions rise, so that its rows stay in the order of memory."""
+        order, slot = places.argsort(), places[0] // len(self._rows)
+        places, groups = places[order], groups[order].astype(np.int8)
+        own = slice(self._starts[slot], self._starts[slot + 1])
+        firsts = self._ends - self._tally.count
+        group_of_bin = np.zeros(len(self._bins[slot].mixed), np.int8)
+        group_of_bin[self._tally.code[own]] = groups[places.searchsorted(firsts[own], "right") - 1]
+        group_of_row = _looked_up(group_of_bin, self._codes[slot])
+        bins = self._ends.searchsorted(places, "right")
+        for piece in np.flatnonzero(places > firsts[bins]).tolist():
+            later = self._in_order(bins[piece])[places[piece] - firsts[bins[piece]] :]
+            group_of_row[later] = groups[piece]
+        return np.concatenate([np.flatnonzero(group_of_row == each) for each in np.unique(groups)])
+
+    def _tallies(self, workers: Workers) -> list[_Tally]:
+        """One sum gives both the count, in its low bits, and the rise, in coarse steps."""
+        statistic, bits = self._level.statistics[0], len(self._rows).bit_length()
+        packed = np.maximum(statistic, 0)
+        packed >>= bits
+        packed += 1
+        packed <<= bits
+        packed |= 1
+
+        def tally(slot: int) -> _Tally:
+            bins = self._bins[slot]
+            if len(self._rows) < len(bins.codes):
+                self._codes[slot] = bins.codes.take(self._rows, mode="wrap")
+            totals, both = np.zeros((2, len(bins.mixed)), np.int64)
+            for chunk in chunks(len(statistic)):
+                codes = self._codes[slot][chunk].astype(np.intp)
+                np.add.at(totals, codes, statistic[chunk])
+                np.add.at(both, codes, packed[chunk])
+            held = np.flatnonzero(both)
+            count, missing = both[held] & ((1 << bits) - 1), held == len(both) - 1
+            return _Tally(held, bins.mixed[held], missing, count, totals[held], both[held] - count)
+
+        return workers.map(tally, range(len(self._bins)))
+
+    def _opened(self, slot: int, tally: _Tally, opened: Bools) -> Found:
+        """The search of one variable, with the rows of the opened bins in place of those bins."""
+        wanted = np.zeros(len(self._bins[slot].mixed), bool)
+        wanted[tally.code[opened]] = True
+        positions, repeats = self._sorted(slot, _looked_up(wanted, self._codes[slot]))
+        lengths = np.where(opened, tally.count, 1)
+        of_rows = np.flatnonzero(opened.repeat(lengths))
+        counts, totals = np.where(opened, 1, tally.count), tally.total.repeat(lengths)
+        totals[of_rows] = self._level.statistics[0].take(positions)
+        left, sums = counts.repeat(lengths).cumsum(), totals.cumsum()
+        if len(repeats):
+            left, sums = (np.delete(each, of_rows[repeats] - 1) for each in (left, sums))
+        runs = Runs(self._level, np.array([0, len(left)]), np.zeros(1, np.int64), left)
+        return scan_runs(runs, sums[None], tally.missing[-1:], np.zeros(1, bool))
+
+    def _in_order(self, index: int) -> Ints:
+        """The positions of the rows in one of the tallied bins, by value."""
+        slot = int(self._starts.searchsorted(index, "right")) - 1
+        held = self._codes[slot] == int(self._tally.code[index])
+        return self._sorted(slot, held)[0] if self._tally.mixed[index] else np.flatnonzero(held)
+
+    def _sorted(self, slot: int, wanted: Bools) -> tuple[Ints, Ints]:
+        """Some rows' positions by value, and the places that repeat the value before."""
+        positions = np.flatnonzero(wanted)
+        values = self.predictors.columns[slot].take(self._rows.take(positions))
+        order, repeats, _ = sort_values(values)
+        return positions.take(order), repeats
+
+
+def _bounds(runs: Runs, sums: Ints, tally: _Tally) -> Floats:
+    """What no cut within each bin can beat, with the missing rows on either side."""
+    level, finals = runs.level, runs.starts[1:] - 1
+    size, least = int(level.sizes[0]), level.rules.min_size
+    bounds, gapped = np.full(len(sums), -np.inf), tally.missing[finals]
+    for moved in [gapped & False, gapped] if gapped.any() else [gapped]:
+        left = runs.left + (tally.count[finals] * moved).repeat(runs.lengths)
+        after = sums + (tally.total[finals] * moved).repeat(runs.lengths)
+        allowed = (left > least) & (left - tally.count < size - least)
+        for edge in (left - tally.count + 1, left - 1):
+            corner = replace(runs, left=edge.clip(least, size - least))
+            for extreme in (after - tally.rise, after - tally.total + tally.rise):
+                np.maximum(bounds, cut_scores(corner, extreme[None]), out=bounds, where=allowed)
+    return bounds
+
+
+def _looked_up(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    values = np.empty(len(codes), table.dtype)
+    for chunk in chunks(len(codes)):
+        table.take(codes[chunk], mode="wrap", out=values[chunk])
+    return values
