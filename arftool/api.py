@@ -64,7 +64,9 @@ def fit(
 ) -> Model[Any]:
     """Fit the model that the settings describe, and write the outputs that they name."""
     file = data if isinstance(data, str | os.PathLike) else None
-    check_outputs([settings.out, settings.report], [file, config, settings.catalog])
+    check_outputs(
+        {"model": settings.out, "report": settings.report}, [file, config, settings.catalog]
+    )
     dataset = prepare(data, settings)
     model: Model[Any]
     with working(settings.jobs, settings.quiet, executor) as workers:

@@ -1,24 +1,43 @@
-"""Writing outputs: whole or not at all, and never over an input."""
+"""Writing outputs: whole or not at all, and never over an input or another kind of file."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from arftool.errors import ArfError, UsageError
 
 PathLike = str | os.PathLike[str]
+Output = Literal["model", "report", "figure", "table", "config"]
+
+_ENDINGS: dict[Output, tuple[str, ...]] = {
+    "model": (".json",),
+    "report": (".pdf",),
+    "figure": (".pdf", ".svg", ".png"),
+    "table": (".csv",),
+    "config": (".yaml", ".yml"),
+}
+_DATA_ENDINGS = (".tsv", ".xpt", ".sas7bdat", ".sav", ".dta", ".parquet", ".xlsx", ".xls")
+_TELLING_ENDINGS = set(_DATA_ENDINGS).union(*_ENDINGS.values())
 
 
-def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
+def check_outputs(
+    outputs: Mapping[Output, PathLike | None], inputs: Iterable[PathLike | None]
+) -> None:
     """Refuse, before any work is done, outputs that cannot or must not be written."""
     taken = [(Path(path), "an input") for path in inputs if path]
-    for output in (Path(path) for path in outputs if path is not None):
+    for kind, output in ((kind, Path(path)) for kind, path in outputs.items() if path is not None):
         if str(output) == "-":
             raise UsageError("This output cannot go to standard output. Give a file name.")
         for other, role in taken:
             if _same_file(output, other):
                 raise UsageError(f"{output} is also {role}. Choose another name for the output.")
+        if output.suffix.lower() in _TELLING_ENDINGS.difference(_ENDINGS[kind]):
+            raise UsageError(
+                f"{output} is named as another kind of file, and this output is a {kind}. Give a "
+                f"name that ends in {' or '.join(_ENDINGS[kind])}."
+            )
         if os.path.isdir(output):
             raise ArfError(f"Cannot write {output}: it is a folder. Give a file name.")
         if not os.path.isdir(output.parent):

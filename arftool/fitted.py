@@ -9,12 +9,13 @@ from arftool import parsing, tables
 from arftool.errors import UsageError
 from arftool.evidence.sampling import set_aside
 from arftool.evidence.validation import validate
-from arftool.files import PathLike, check_outputs, write_atomically
+from arftool.files import Output, PathLike, check_outputs, write_atomically
 from arftool.model import storage
 from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.findings import Validation
 from arftool.model.schema import Dataset
 from arftool.prediction import variables_used
+from arftool.sentences import SEEN_WARNING
 from arftool.settings import READ_OPTIONS, Settings, gather
 from arftool.workers import working
 
@@ -41,19 +42,23 @@ class Model(Generic[F]):
         return self.fit.source.path and storage.relative(self.fit.source.path)
 
     def save(self, path: PathLike) -> None:
-        check_outputs([path], [self.fit.source.path, self.fit.settings.catalog])
+        check_outputs({"model": path}, [self.fit.source.path, self.fit.settings.catalog])
         storage.save(self.fit, path)
         self.path = path
 
     def predict(
         self, data: Data, keep: Sequence[str] = (), shares: bool = False, **options: Any
     ) -> "pd.DataFrame":
-        """A row for each of the data's, in order: `row`, `node`, `subset` and `prediction`.
+        """A row for each of the data's, in order and under its index: `row`, `node`, `subset`
+        and `prediction`.
 
         `keep` carries columns over, and `shares` adds each class's share or vote. Options say
         how to read a file. `attrs["unplaced"]` counts the rows that a split could not place.
         """
-        return self.score(data, keep, shares, **options).frame()
+        frame = self.score(data, keep, shares, **options).frame()
+        if not isinstance(data, str | os.PathLike):
+            frame.index = data.index
+        return frame
 
     def score(
         self, data: Data, keep: Sequence[str] = (), shares: bool = False, **options: Any
@@ -72,6 +77,7 @@ class Model(Generic[F]):
     def validate(self, data: Data, **options: Any) -> Validation:
         """The error, and each subset's figures, on new data."""
         from arftool.prepare.replay import replay
+        from arftool.rereading import is_training_data
 
         settings, needed = self._reading(options), variables_used(self.fit)
         rows, _ = replay(data, self.fit.schema, settings, response=True, needed=needed)
@@ -80,7 +86,10 @@ class Model(Generic[F]):
         notes, dropped = rows.source.notes, rows.source.rows_read - len(rows)
         if dropped:
             notes += (f"Left out {dropped:,} of the new rows: no response, or outside `where`.",)
-        return replace(validation, notes=notes)
+        seen = is_training_data(self.fit, rows)
+        if seen:
+            notes += (SEEN_WARNING,)
+        return replace(validation, notes=notes, seen=seen)
 
     def dataset(self, data: "Data | None" = None) -> Dataset:
         """The rows that the model was grown on, read again if need be, from `data` if given."""
@@ -94,7 +103,7 @@ class Model(Generic[F]):
         self,
         path: PathLike,
         *,
-        compare: Sequence["Model[Any]"] = (),
+        compare: "Model[Any] | Sequence[Model[Any]]" = (),
         data: "Data | None" = None,
         plots: bool = True,
         title: str | None = None,
@@ -106,9 +115,11 @@ class Model(Generic[F]):
         """Write the PDF report. `compare` sets other models' subsets beside this one's."""
         from arftool.report.document import report_pdf
 
-        models = [self, *compare]
+        models = [self, *(compare if isinstance(compare, Sequence) else [compare])]
+        if not all(isinstance(model, Model) for model in models):
+            raise UsageError("compare takes models. Open a saved one with arftool.load.")
         for model in models:
-            model.check_output(path, data)
+            model.check_output("report", path, data)
         needed = [plots and (sections or isinstance(model.fit, Analysis)) for model in models]
         datasets = [
             m.dataset(data) if need else None for m, need in zip(models, needed, strict=True)
@@ -118,10 +129,12 @@ class Model(Generic[F]):
         pdf = report_pdf(fits, datasets, title=title, paper=paper, validation=validation, **wanted)
         write_atomically(path, pdf)
 
-    def check_output(self, path: PathLike, data: "Data | None" = None) -> None:
+    def check_output(self, kind: Output, path: PathLike, data: "Data | None" = None) -> None:
         """Refuse an output that is this model's file, its data, or `data`."""
         file = data if isinstance(data, str | os.PathLike) else None
-        check_outputs([path], [self.path, self.fit.source.path, self.fit.settings.catalog, file])
+        check_outputs(
+            {kind: path}, [self.path, self.fit.source.path, self.fit.settings.catalog, file]
+        )
 
     def __str__(self) -> str:
         from arftool.terminal import findings_text
@@ -173,7 +186,7 @@ class TreeModel(Model[Analysis]):
         from arftool.report.figures import tree_figure
         from arftool.report.picture import format_of
 
-        self.check_output(path)
+        self.check_output("figure", path)
         write_atomically(path, tree_figure(self.fit, which, format_of(path)))
 
     def _repr_svg_(self) -> str:

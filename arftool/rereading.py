@@ -30,10 +30,22 @@ def training_rows(fit: Analysis | Ensemble, given: Any = None) -> Dataset:
         rows = set_aside(whole, fit.settings)[0]
     except ArfError as error:
         raise ArfError(f"{changed if given is None else ''} {error} {_REMEDY}".strip()) from error
-    same_file = whole.source.sha256 == fit.source.sha256 and fit.source.sha256
-    if not (same_file or (given is not None and _gives_same_figures(fit, rows))):
+    if not (_same_file(fit, whole) or (given is not None and _gives_same_figures(fit, rows))):
         raise ArfError(f"{changed} {_REMEDY}")
     return rows
+
+
+def is_training_data(fit: Analysis | Ensemble, data: Dataset) -> bool:
+    """Whether data read for validation is the model's own. An ensemble knows only its file."""
+    if isinstance(fit, Ensemble) or _same_file(fit, data):
+        return _same_file(fit, data)
+    if len(data) != fit.rows + (fit.holdout.n if fit.holdout else 0):
+        return False
+    return _gives_same_figures(fit, set_aside(data, fit.settings)[0])
+
+
+def _same_file(fit: Analysis | Ensemble, data: Dataset) -> bool:
+    return fit.source.sha256 is not None and data.source.sha256 == fit.source.sha256
 
 
 def _gives_same_figures(fit: Analysis | Ensemble, rows: Dataset) -> bool:

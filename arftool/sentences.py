@@ -20,6 +20,7 @@ BRIEF_LIST = 90
 LONGEST_NAME = 120
 
 NOMINAL_WARNING = "P-values are nominal: they ignore the search, and so overstate the evidence."
+SEEN_WARNING = "The model was grown on the data given to check it, so those figures are no check."
 
 
 def counted(n: int, noun: str) -> str:
@@ -67,7 +68,9 @@ def p_value(p: float | None) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
 
 
-def p_statement(p: float) -> str:
+def p_statement(p: float | None) -> str:
+    if p is None:
+        return ""
     return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
 
 
@@ -161,8 +164,8 @@ def _shortened(condition: Condition, predictors: list[Variable]) -> Condition:
     return structs.replace(condition, levels=tuple(range(len(names))))
 
 
-def shown_p(subset: Subset) -> float:
-    return subset.p_nominal if subset.p_adjusted is None else subset.p_adjusted
+def shown_p(tested: Subset | Node) -> float | None:
+    return tested.p_nominal if tested.p_adjusted is None else tested.p_adjusted
 
 
 def question(analysis: Analysis) -> str:
@@ -192,6 +195,17 @@ def rows_used(fit: Fit) -> str:
         return f"All {counted(fit.rows, 'row')} were used; none was left out."
     return f"Of {counted(source.rows_read, 'row')}, {fit.rows:,} were used. " + (
         f"Left out: {listed(reasons)}."
+    )
+
+
+def repeats_warning(fit: Fit) -> str:
+    """Empty unless some subjects have several rows."""
+    if not (column := fit.source.repeated_subjects):
+        return ""
+    return (
+        f"Some values of {clipped(column)} have several rows, but the analysis treats each row as "
+        "a separate subject. It therefore overstates the evidence, and findings may be chance. "
+        "Keep one row for each subject, with `where` in a config."
     )
 
 

@@ -227,12 +227,13 @@ def gather(
         if value is not None
         for key in [name.rstrip("_")]
     }
+    typed = set(given)
     if config is not None:
         from arftool.config import read_config
 
         given = _overlay(read_config(config), given)
     method = given.get("method", kind) if kind in TREES else kind
-    _check_together(given, method)
+    _check_together(given, typed, method)
     values = {OPTIONS[key].name: value for key, value in given.items()}
     return Settings(**{**values, "method": method})
 
@@ -245,12 +246,13 @@ def _overlay(config: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in config.items() if key not in replaced} | given
 
 
-def _check_together(given: dict[str, Any], method: str) -> None:
+def _check_together(given: dict[str, Any], typed: set[str], method: str) -> None:
     for key in given:
         methods = OPTIONS[key].metadata["methods"]
         if method not in methods:
+            name = flag(key) if key in typed else f"The config's `{key}`"
             raise UsageError(
-                f"{flag(key)} does not apply to {_spoken(method)}. Leave it out: it is for "
+                f"{name} does not apply to {_spoken(method)}. Leave it out: it is for "
                 f"{', '.join(map(_spoken, methods))}."
             )
     if "formula" in given and given.keys() & {"response", "predictors"}:

@@ -17,7 +17,9 @@ LARGEST_TREE_SHOWN = 60
 
 def findings_text(fit: Analysis | Ensemble) -> str:
     blocks = _analysis(fit) if isinstance(fit, Analysis) else _ensemble(fit)
-    return "\n\n".join(filter(None, [_heading(fit), *blocks]))
+    return "\n\n".join(
+        filter(None, [_heading(fit), *blocks, _paragraph(sentences.repeats_warning(fit))])
+    )
 
 
 def trees_text(analysis: Analysis) -> str:
@@ -32,7 +34,8 @@ def trees_text(analysis: Analysis) -> str:
 
 
 def validation_text(fit: Analysis | Ensemble, validation: Validation) -> str:
-    blocks = [_errors(fit, validation, f"On {counted(validation.n, 'new row')}")]
+    rows_are = "original row" if validation.seen else "new row"
+    blocks = [_errors(fit, validation, f"On {counted(validation.n, rows_are)}")]
     if isinstance(fit, Analysis) and fit.subsets:
         wording = Wording.of(fit)
         header = ["subset", "n", wording.average, "95% interval", "overall", "first n"]
@@ -132,8 +135,7 @@ def _tree(analysis: Analysis, tree: Tree) -> str:
 
 
 def _evidence(node: Node) -> str:
-    p = node.p_nominal if node.p_adjusted is None else node.p_adjusted
-    marks = ["" if p is None else p_statement(p), "*" * node.significant, "!" * node.lost_to_junk]
+    marks = [p_statement(sentences.shown_p(node)), "*" * node.significant, "!" * node.lost_to_junk]
     return " ".join(filter(None, marks))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import arftool
 from arftool.export import rule_filter
 from arftool.model.condition import Condition, selected
 from arftool.prepare.dataset import prepare
@@ -129,3 +130,10 @@ def test_sas():
         " AND (seen >= '02Jan2024'd OR missing(seen))"
         " AND NOT missing(y) AND y NOT IN ('NA', 'lost', ' ')"
     )
+
+
+def test_a_pandas_filter_selects_from_a_column_of_intervals():
+    frame = pd.DataFrame({"age": pd.cut(np.arange(1, 101), [0, 30, 65, 100])})
+    frame["y"] = np.arange(100) >= 65
+    (rule,) = arftool.grow(frame).rules("pandas")
+    assert eval(rule, {"df": frame, "pd": pd}).tolist() == frame.y.tolist()

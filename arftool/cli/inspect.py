@@ -2,13 +2,14 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from arftool.cli.options import setting_options
 from arftool.cli.output import echo_notes
-from arftool.errors import UsageError
+from arftool.errors import ArfError, UsageError
 from arftool.files import check_outputs, write_atomically
 from arftool.settings import READ_OPTIONS, gather
 
@@ -46,10 +47,13 @@ def command(
     if write_config and config:
         raise UsageError("--write-config starts from the data as it is. Leave out --config.")
     settings = gather(options, config)
-    check_outputs([write_config], [data, settings.catalog])
+    check_outputs({"config": write_config}, [data, settings.catalog])
     found = profile(data, settings)
     if write_config is not None:
-        write_atomically(write_config, starter_config(found, settings).encode())
+        draft, file = starter_config(found, settings).encode(), Path(write_config)
+        if file.is_file() and file.read_bytes() not in (b"", draft):
+            raise ArfError(f"{file} may hold your edits. Delete it, or use another name.")
+        write_atomically(file, draft)
     if style == "json":
         click.echo(json.dumps(asdict(found), indent=2))
     else:
@@ -60,17 +64,17 @@ def command(
 
 
 def _text(profile: "Profile") -> str:
-    rows = [("column", "type", "missing", "label", "values")]
+    from arftool.terminal import aligned
+
+    rows = [["column", "type", "missing", "label", "values"]]
     rows += [
-        (column.name, column.type, f"{column.missing:,}", column.label, _values(column))
+        [column.name, column.type, f"{column.missing:,}", column.label, _values(column)]
         for column in profile.columns
     ]
-    name, kind, missing, label = (max(len(row[at]) for row in rows) for at in range(4))
-    labelled = any(column.label for column in profile.columns)
+    if not any(column.label for column in profile.columns):
+        rows = [row[:3] + row[4:] for row in rows]
     lines = [f"{profile.rows:,} rows, {len(profile.columns):,} columns", ""]
-    for row in rows:
-        described = f"{row[3]:{label}}  " if labelled else ""
-        lines.append(f"{row[0]:{name}}  {row[1]:{kind}}  {row[2]:>{missing}}  {described}{row[4]}")
+    lines.append(aligned(rows, {0, 1, 3, 4}))
     problems = [column.problem for column in profile.columns if column.problem]
     return "\n".join(lines + [""] * bool(problems) + problems)
 

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from arftool import parsing
 from arftool.settings import OPTIONS, flag
 
 DEFAULT_MODEL = "arf-model.json"
@@ -27,6 +28,15 @@ format_option = click.option(
 )
 
 
+def split_names(_: object, __: object, values: tuple[str, ...]) -> tuple[str, ...]:
+    """A click callback for a list, whose flag may be repeated or hold names with commas."""
+    return parsing.names(",".join(values))
+
+
+def _names_if_given(_: object, __: object, values: tuple[str, ...]) -> tuple[str, ...] | None:
+    return split_names(_, __, values) if values else None
+
+
 def setting_options(keys: Iterable[str]) -> Callable[[F], F]:
     """Add the flags of these settings. Values arrive as text, or None if not given."""
     wanted = [key for key in keys if OPTIONS[key].metadata["metavar"] is not None]
@@ -36,7 +46,9 @@ def setting_options(keys: Iterable[str]) -> Callable[[F], F]:
             option = OPTIONS[key]
             metavar, text = option.metadata["metavar"], option.metadata["help"]
             text += f" Default: {option.default}." if option.default else ""
-            kind = {"metavar": metavar} if metavar else {"is_flag": True}
+            kind: dict[str, Any] = {"metavar": metavar} if metavar else {"is_flag": True}
+            if option.metadata["parse"] is parsing.names:
+                kind |= {"multiple": True, "callback": _names_if_given}
             function = click.option(flag(key), option.name, default=None, help=text, **kind)(
                 function
             )

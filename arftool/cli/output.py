@@ -68,4 +68,4 @@ def echo_notes(notes: Iterable[str], unplaced: int = 0) -> None:
     if unplaced:
         rows = "1 row has" if unplaced == 1 else f"{unplaced:,} rows have"
         reason = "a level or a missing value that a split never saw"
-        click.echo(f"{rows} {reason}, and stayed at that split's node.", err=True)
+        click.echo(f"{rows} {reason} among its own rows, and stayed at its node.", err=True)

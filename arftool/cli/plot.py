@@ -53,7 +53,7 @@ def command(
     if not pairs and not x:
         raise UsageError("Name the variable to plot with --x, or ask for --pairs.")
     settings = gather(options, config)
-    check_outputs([out], [data, config, settings.catalog])
+    check_outputs({"figure": out}, [data, config, settings.catalog])
 
     from arftool.prepare.dataset import prepare
     from arftool.report import figures

@@ -30,7 +30,7 @@ def command(
 
     loaded, out = load(model), None if out == "-" else out
     if out:
-        loaded.check_output(out, data)
+        loaded.check_output("table", out, data)
     scored = loaded.score(data, ",".join(keep), shares, **options)
     if out:
         write_atomically(out, large_csv(scored.columns))

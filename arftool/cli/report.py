@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from arftool import parsing
-from arftool.cli.options import DEFAULT_MODEL
+from arftool.cli.options import DEFAULT_MODEL, split_names
 from arftool.errors import UsageError
 from arftool.files import check_outputs, write_atomically
 
@@ -23,16 +22,11 @@ Examples:
 """
 
 
-def _split_names(_: object, __: object, values: tuple[str, ...]) -> tuple[str, ...]:
-    """A click callback for an option that may be repeated, or list names with commas."""
-    return tuple(name for value in values for name in parsing.names(value))
-
-
 given_option = click.option(
     "--given",
     metavar="A,B",
     multiple=True,
-    callback=_split_names,
+    callback=split_names,
     help="One or two variables that cut a plot into panels.",
 )
 
@@ -49,7 +43,7 @@ given_option = click.option(
     "--sections",
     metavar="A,B",
     multiple=True,
-    callback=_split_names,
+    callback=split_names,
     help="More sections: criterion, runners-up, response, pairs, linear, stability, or all.",
 )
 @given_option
@@ -91,7 +85,7 @@ def command(
         _refuse("--no-plots", plots)
     if not tree and subset is None and out.lower().endswith((".svg", ".png")):
         raise UsageError("A report is a PDF. For one figure as SVG or PNG, add --tree or --subset.")
-    check_outputs([out], [*paths, data])
+    check_outputs({"figure" if tree or subset is not None else "report": out}, [*paths, data])
 
     from arftool.api import load
 
@@ -141,6 +135,6 @@ def _save_figure(
     if subset is None:
         model.save_tree(out, tree or "simple")
         return
-    model.check_output(out, data)
+    model.check_output("figure", out, data)
     format = format_of(out)
     write_atomically(out, subset_figure(model.fit, model.dataset(data), subset, given, format))

@@ -29,7 +29,7 @@ def command(
 
     loaded = api.load(model)
     if report:
-        loaded.check_output(report, data)
+        loaded.check_output("report", report, data)
     validation = loaded.validate(data, **options)
     if form == "text":
         click.echo(terminal.validation_text(loaded.fit, validation))

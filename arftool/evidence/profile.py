@@ -33,7 +33,6 @@ def criterion_profile(
     edges = np.append(np.flatnonzero(run_starts(values[:observed])), observed)
     if len(edges) < 3:
         return np.empty(0), np.empty(0)
-    response = response if plan.classes else response / np.abs(response).max()
     frontier = Frontier(np.array([0, len(rows)]), rows, response, None, plan.classes)
     level = (frontier.ranked() if plan.on_ranks else frontier).level(plan.rules)
     sums = np.pad(level.statistics.cumsum(axis=1), ((0, 0), (1, 0)))

@@ -167,7 +167,9 @@ def _refit_range(
     start, end = max(spans, key=worth)
     if worth((start, end)) <= sums[-1] + missing and not pool.all():
         return None
-    if start == end:
+    # Beside missing rows that make a subset alone, a range could lie anywhere, and pays for that.
+    by_chance = sums[end] - sums[start] < min(missing, math.log(last + 1) + BOUND_COST)
+    if start == end or by_chance:
         return Condition(variable, levels=(), missing=True)
     start = start and best_start(end, 1, _likelihood_median)
     end = end if end == last else best_end(start, last - 1, _likelihood_median)

@@ -46,7 +46,8 @@ def findings(seeds: list[Seed], field: Field, refine: bool, workers: Workers) ->
 
     def follow(seed: Seed) -> list[Finding]:
         finding = _measured(seed, seed.rule, selected(seed.rule, field.columns), field)
-        return _refined(seed, field) if refine and not finding.local else [finding]
+        better = _refined(seed, field) if refine and not finding.local else []
+        return [each for each in better if not each.local] or [finding]
 
     found = [
         each for some in workers.map(follow, seeds, len(field.score) > 50_000) for each in some

@@ -67,8 +67,7 @@ def subsets_of(
 def _score(outcome: Floats, sign: int, binary: bool, statistic: str) -> Floats:
     if binary:
         return outcome if sign > 0 else 1 - outcome
-    scaled = outcome * (sign / np.abs(outcome).max())
-    whole = Frontier(np.array([0, len(outcome)]), np.empty(0, np.int64), scaled)
+    whole = Frontier(np.array([0, len(outcome)]), np.empty(0, np.int64), outcome * sign)
     return (whole.ranked() if statistic == "median" else whole).standardised()
 
 

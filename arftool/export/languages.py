@@ -196,10 +196,13 @@ class Pandas(Language):
 
     def literals(self, values: Sequence[str], stored: Stored) -> list[str]:
         """`pandas.read_csv` turns the text TRUE into a boolean."""
-        truths = [value.title() for value in values if value.title() in ("True", "False")]
+        truths = [repr(each) for each in map(str.title, values) if each in ("True", "False")]
+        truths *= stored == "text"
         return list(dict.fromkeys(super().literals(values, stored) + truths))
 
     def one_of(self, column: str, literals: list[str]) -> str:
+        text = literals[0][0] in "'\""  # may stand for other objects, such as `pd.cut`'s intervals
+        column += ".astype('string')" * text
         return f"{column}.isin([{', '.join(literals)}])"
 
     def none_of(self, column: str, literals: list[str]) -> str:

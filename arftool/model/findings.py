@@ -61,6 +61,8 @@ class Validation:
     subsets: tuple[SubsetCheck, ...] = ()
     notes: tuple[str, ...] = ()
     """On what was assumed, or left out, in reading new data."""
+    seen: bool = False
+    """The rows are those that the model was grown on."""
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,8 @@ class Source:
     rows_without_response: int = 0
     notes: tuple[str, ...] = ()
     """Sentences on what was assumed, merged or left out in reading."""
+    repeated_subjects: str | None = None
+    """A column of subject identifiers, if some subjects have several of the rows used."""
 
 
 @dataclass(frozen=True)

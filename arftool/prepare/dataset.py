@@ -17,14 +17,12 @@ from arftool.prepare.where import kept_rows
 from arftool.readers.choice import Names
 from arftool.readers.formats import DataSource, open_source
 from arftool.readers.table import Column, Notation, Table
+from arftool.sentences import listed
 from arftool.settings import Settings, flag
 
 _LEFT_OUT = {
     "identifier": "Left out as identifiers, with nearly all values distinct: {}.",
-    "repeated identifier": (
-        "Left out as identifiers: {}. Some subjects have several rows, but the tests assume one "
-        "each: choose it with `where` in a config."
-    ),
+    "repeated identifier": "Left out as identifiers: {}.",
     "constant": "Left out as constant: {}.",
     "empty": "Left out as empty: {}.",
     "copy": "Left out as the response under another name: {}. Name it in --predictors to keep it.",
@@ -40,6 +38,7 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
     rules = rules_by_column(names, settings)
     columns = load_columns(table, [question.response, *question.predictors], rules, notes)
     rows_read = len(columns[question.response].values)
+    subjects = _subject_columns(table, columns)
     rows, filters = kept_rows(columns, rules)
 
     column = columns.pop(question.response).take(rows)
@@ -51,7 +50,7 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
         table.notation,
         notes,
     )
-    targets = targets_of(response, column, settings.highresp)
+    targets = targets_of(response, column, settings.highresp, notes)
     rows_kept = len(outcome)
     rows, outcome = with_response(rows, outcome)
 
@@ -65,6 +64,7 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
         rows_read - rows_kept,
         rows_kept - len(outcome),
         tuple(dict.fromkeys(notes)),
+        screening.repeated_subjects([column.take(rows) for column in subjects]),
     )
     schema = Schema(response, variables, targets, question.transform, filters)
     return Dataset(schema, values, outcome, origin)
@@ -101,6 +101,14 @@ def with_response(rows: Ints | None, outcome: Floats) -> tuple[Ints | None, Floa
     return present if rows is None else rows[present], outcome[present]
 
 
+def _subject_columns(table: Table, loaded: Mapping[str, Column]) -> list[Column]:
+    """Those that are not predictors are read too, as repeated subjects mislead the tests anyway."""
+    names = [name for name in table.names if screening.SUBJECT.fullmatch(name)]
+    others = [name for name in names if name not in loaded]
+    found = [loaded[name] for name in names if name in loaded]
+    return found + table.load(others, set(others)) if others else found
+
+
 def _predictors(
     columns: Iterable[Column],
     rules: Mapping[str, Rules],
@@ -132,12 +140,10 @@ def _predictors(
         screening.check_levels(variable)
         kept.append((variable, values))
         notes += remarks + screening.serial_date_notes(variable, values)
-    sentences = [_LEFT_OUT[fault].format(_listed(names)) for fault, names in left_out.items()]
+    sentences = [
+        _LEFT_OUT[fault].format(listed(names, most=20)) for fault, names in left_out.items()
+    ]
     if not kept:
         raise ArfError(f"No predictor is left to split on. {' '.join(sentences)}")
     notes += sentences
     return kept
-
-
-def _listed(names: list[str], most: int = 20) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")

@@ -1,5 +1,6 @@
 """The response: its type, its transform and the levels looked for."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -91,10 +92,14 @@ def transformed(column: Column, values: Floats, transform: Transform) -> Floats:
     return result
 
 
-def targets_of(variable: Variable, column: Column, highresp: tuple[str, ...]) -> tuple[str, ...]:
+def targets_of(
+    variable: Variable, column: Column, highresp: tuple[str, ...], notes: list[str]
+) -> tuple[str, ...]:
     """The levels looked for, which may be named as they are in the data or after recoding."""
     levels = variable.levels
     if not highresp:
+        if len(levels) == 2 and re.match(r"(?i)no[nt]?\b|negative|absent", levels[1]):
+            notes.append(f"The level looked for is {levels[1]!r}. Choose another with --highresp.")
         return levels[1:] if len(levels) == 2 else levels
     names, vocabulary, became = Names(levels), Vocabulary(column), dict(variable.originals)
     targets = []

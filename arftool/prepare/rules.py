@@ -96,10 +96,10 @@ class Vocabulary:
         known = [
             column.value_labels.get(text, text).strip() for text in column.as_text().texts[:5000]
         ]
-        return ArfError(
-            f"{origin} names {word!r}, but {column.name} has no such value."
-            + suggestion(word, sorted(filter(None, known)))
-        )
+        remedy = suggestion(word, sorted(filter(None, known)))
+        if word.lstrip().startswith(("<", ">", "!=", "≤", "≥")):
+            remedy = " It takes a list of values, not a comparison."
+        return ArfError(f"{origin} names {word!r}, but {column.name} has no such value.{remedy}")
 
 
 def check_recode(column: Column, rules: Rules) -> None:

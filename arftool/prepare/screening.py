@@ -1,6 +1,7 @@
 """Predictors that cannot help: identifiers, constants, and copies of the response."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,10 +18,10 @@ GLANCE = 32
 FEWEST_ROWS = 20
 """In fewer rows, distinct or matching values may be chance."""
 SERIAL_DAYS = (36_526, 51_136)
-_SUBJECT = re.compile(r"u?(subj|subject|patient|pat|participant)[ _.]?(id|no|num|number)?", re.I)
+SUBJECT = re.compile(r"u?(subj|subject|patient|pat|participant)[ _.]?(id|no|num|number)?", re.I)
 _IDENTIFIER = re.compile(
     r".*(?<!lip)(?<!ac)(?<!o)(?<!flu)(?<!pa)id|seqn|(record|case)[ _.]?(no|num|number)|"
-    + _SUBJECT.pattern,
+    + SUBJECT.pattern,
     re.I,
 )
 
@@ -67,8 +68,21 @@ def fault_of(variable: Variable, values: Floats, named: bool, declared: bool) ->
         return None
     if _numbers_rows(variable, values):
         return "identifier"
-    repeated = _SUBJECT.fullmatch(variable.name) and len(np.unique(values)) > FEWEST_ROWS
+    repeated = SUBJECT.fullmatch(variable.name) and len(np.unique(values)) > FEWEST_ROWS
     return "repeated identifier" if repeated else None
+
+
+def repeated_subjects(columns: Sequence[Column]) -> str | None:
+    """The first of these identifiers, if all repeat: a number alone may recur at each site."""
+    repeating = []
+    for column in columns:
+        known = column.values[~column.blank()]
+        distinct = len(np.unique(known))
+        if distinct == len(column.values):
+            return None
+        if FEWEST_ROWS < distinct < len(known):
+            repeating.append(column.name)
+    return next(iter(repeating), None)
 
 
 def check_levels(variable: Variable) -> None:

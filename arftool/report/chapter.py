@@ -59,9 +59,13 @@ class Chapter(Generic[F]):
 
     @property
     def checks(self) -> list[tuple[str, Validation]]:
-        """The model's results on rows that it never saw, each with a name for those rows."""
+        """The model's results on held-out or other rows, each with a name for those rows."""
         holdout = self.fit.holdout if isinstance(self.fit, Analysis) else None
-        named = (("held-out rows", holdout), ("new data", self.validation))
+        seen = self.validation and self.validation.seen
+        named = (
+            ("held-out rows", holdout),
+            ("original data" if seen else "new data", self.validation),
+        )
         return [(name, check) for name, check in named if check]
 
     def anchor(self, kind: str, number: int | str) -> str:

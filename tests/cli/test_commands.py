@@ -99,10 +99,35 @@ def test_text_never_leaves_as_a_live_formula():
 )
 def test_every_kind_of_model_validates_and_reports(command):
     run(f"{command} pima.csv --out model.json --report first.pdf")
-    assert "768 new rows" in run("validate pima.csv --model model.json --report second.pdf").stdout
+    again = run("validate pima.csv --model model.json --report second.pdf")
+    assert "768 original rows" in again.stdout
+    assert "no check" in again.stderr
+    pd.read_csv("pima.csv")[1:].to_csv("other.csv", index=False)
+    assert "767 new rows" in run("validate other.csv --model model.json").stdout
     assert json.loads(run("validate pima.csv --model model.json --format json").stdout)[0]["n"] > 0
     assert run("predict pima.csv --model model.json --shares").stdout.count("\n") == 769
     assert Path("first.pdf").read_bytes() != Path("second.pdf").read_bytes()
+
+
+def test_a_repeated_list_flag_adds_to_the_list():
+    run("grow pima.csv --exclude AGE --exclude BP,THICK --varlist BODY --varlist BODY")
+    fit = arftool.load("arf-model.json").fit
+    assert (fit.settings.exclude, fit.settings.varlist) == (("AGE", "BP", "THICK"), ("BODY",) * 2)
+
+
+def test_a_draft_config_never_replaces_an_edited_one():
+    for _ in range(2):
+        run("inspect pima.csv --write-config own.yaml")
+    Path("own.yaml").write_text("method: CART\ncp: 0.005\n")
+    assert "your edits" in run("inspect pima.csv --write-config own.yaml", 1).stderr
+    assert "The config's `cp`" in run("grow pima.csv --config own.yaml --method XM", 2).stderr
+
+
+def test_predictions_line_up_with_a_filtered_frame():
+    frame = pd.read_csv("pima.csv")
+    model, older = arftool.grow(frame), frame[frame.AGE > 40]
+    expected = model.predict(frame).prediction[frame.AGE > 40]
+    pd.testing.assert_series_equal(model.predict(older).prediction, expected)
 
 
 def test_the_command_line_wins_and_the_recorded_command_repeats_the_analysis():
@@ -145,7 +170,11 @@ def test_the_command_line_wins_and_the_recorded_command_repeats_the_analysis():
         ("show --table importance", 2, "has no importance"),
         ("predict boston.csv", None, "PLASMA|PRG"),
         ("predict pima.csv --out arf-model.json", 2, "also an input"),
-        ("report --out pima.csv", 2, "also an input"),
+        ("report --out pima.csv", 2, "ends in .pdf"),
+        ("grow pima.csv --out boston.csv", 2, "ends in .json"),
+        ("grow pima.csv --out report.PDF", 2, "ends in .json"),
+        ("grow pima.csv --report boston.csv", 2, "ends in .pdf"),
+        ("predict pima.csv --out trial.xpt", 2, "ends in .csv"),
     ],
 )
 def test_bad_input_gets_one_message_and_loses_nothing(line, code, message):

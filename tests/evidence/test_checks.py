@@ -219,3 +219,29 @@ def test_a_response_too_large_or_small_to_square_is_refused(scale):
     frame = awkward(0)
     with pytest.raises(arftool.ArfError, match="Rescale"):
         arftool.forest(frame.assign(y=frame.y * scale))
+
+
+@pytest.mark.parametrize("also", [None, 32])
+def test_missing_rows_take_in_a_range_only_if_it_earns_its_place(also):
+    rules = []
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        x = pd.Series(random.normal(27, 4, 1000).round(1)).mask(random.random(1000) < 0.15)
+        y = random.normal(size=1000) + 1.3 * (x.isna() | (x > (also or np.inf)))
+        rules.append(arftool.grow(pd.DataFrame({"x": x, "y": y})).subsets.rule[0])
+    assert all(rule.startswith("x >= 3") if also else rule == "x is missing" for rule in rules)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_local_subset_is_its_node_and_is_described_by_that_nodes_test(seed):
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(1200, 3)).round(1))
+    subsets = arftool.grow(frame, significance="nominal", max_depth=2).subsets
+    assert len(subsets)
+    assert (subsets.rule == subsets.node_rule)[subsets.local].all()
+
+
+def test_validation_knows_the_training_frame():
+    frame = planted_box(0)[0]
+    model = arftool.grow(frame, holdout=0.3)
+    assert model.validate(frame).seen
+    assert not model.validate(planted_box(1)[0]).seen

@@ -231,12 +231,35 @@ def test_useless_predictors_are_left_out_and_named():
     dataset = prepare(frame, Settings())
     assert names(dataset) == ["lipid"]
     notes = " ".join(dataset.source.notes)
-    for part in ("distinct: name, PatientId", "USUBJID. Some", "constant: study", "empty: void"):
+    for part in ("distinct: name and PatientId", "s: USUBJID", "constant: study", "empty: void"):
         assert part in notes
     assert "the response under another name: outcome" in notes
     named = prepare(frame, gather({"predictors": "outcome,PatientId,name", "factors": "name"}))
     assert names(named) == ["outcome", "PatientId", "name"]
     assert "outcome is the response under another name" in " ".join(named.source.notes)
+
+
+@pytest.mark.parametrize(
+    ("options", "repeated"),
+    [
+        ({}, "USUBJID"),
+        ({"exclude": "USUBJID,SUBJID"}, "USUBJID"),
+        ({"predictors": "x"}, "USUBJID"),
+        ({"where": {"visit": [1]}}, None),
+    ],
+)
+def test_repeated_subjects_are_seen_whatever_the_predictors(options, repeated):
+    rows = np.arange(120)
+    subjects = {"USUBJID": [f"S{row // 2}" for row in rows], "SUBJID": rows // 2 % 30}
+    frame = pd.DataFrame({**subjects, "visit": rows % 2, "x": rows % 7, "y": rows % 11})
+    assert prepare(frame, gather(options)).source.repeated_subjects == repeated
+
+
+def test_a_default_target_that_reads_as_no_event_is_pointed_out():
+    frame = pd.DataFrame({"x": range(40), "y": ["Event", "No event"] * 20})
+    assert "--highresp" in " ".join(prepare(frame, Settings()).source.notes)
+    frame["y"] = ["Abnormal", "Normal"] * 20
+    assert "--highresp" not in " ".join(prepare(frame, Settings()).source.notes)
 
 
 def test_limits_on_levels():

@@ -77,7 +77,7 @@ def test_figures_as_svg_and_png_and_in_a_notebook():
 @pytest.mark.parametrize(
     ("module", "line", "message"),
     [
-        (report, "--out pima.csv", "also an input"),
+        (report, "--out pima.csv", "another kind of file"),
         (report, "--out arf-model.json", "also an input"),
         (report, "--out report.png", "--tree or --subset"),
         (report, "--tree full --out tree.gif", ".pdf, .svg or .png"),

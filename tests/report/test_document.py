@@ -222,12 +222,21 @@ def test_optional_sections(samples, report_of):
     assert_tidy(content)
 
 
+def test_the_summary_warns_of_repeated_subjects(samples, report_of):
+    frame = pd.read_csv(samples / "pima.csv").assign(USUBJID=np.arange(768) // 4)
+    model = arftool.grow(frame, response="RESPONSE", exclude="USUBJID")
+    summary = " ".join(text_of(pages_of(report_of(model))[0]).split())
+    assert "Some values of USUBJID have several rows" in summary
+    assert "at most 5%" not in summary
+    assert "Some values of USUBJID" in str(model)
+
+
 def test_checks_stand_beside_the_findings(samples, report_of):
     model = arftool.grow(samples / "pima.csv", max_depth=2, bootstrap=10, junk=2, holdout=0.3)
     validation = model.validate(samples / "pima.csv")
     content = report_of(model, validation=validation)
     text, back = all_text(content), model.fit.stability.subsets[0]
-    for name, check in (("Held-out rows", model.fit.holdout), ("New data", validation)):
+    for name, check in (("Held-out rows", model.fit.holdout), ("Original data", validation)):
         assert f"{name} {check.subsets[0].n} {check.subsets[0].mean:.1%}" in text
     assert f"came back in {back.share:.0%} of resamples" in text
     assert f"{back.corrected_mean:.1%}" in text and "Beats noise" in text

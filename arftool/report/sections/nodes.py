@@ -10,9 +10,8 @@ from arftool.report.trees.diagram import (
     class_shares,
     junk_mark,
     many_classes,
-    node_p,
 )
-from arftool.sentences import capitalised, number, p_value, percent
+from arftool.sentences import capitalised, number, p_value, percent, shown_p
 
 MOST_LISTS = 40
 
@@ -56,7 +55,7 @@ def _level_lists(chapter: Chapter[Analysis]) -> Story:
 
 
 def _weakness(analysis: Analysis, node: Node) -> tuple[bool, float]:
-    p = node_p(analysis, node)
+    p = shown_p(node)
     return not node.significant, 2.0 if p is None else p
 
 
@@ -84,7 +83,7 @@ def _row(chapter: Chapter[Analysis], tree: Tree, node: Node, test: Node) -> dict
         row["Effect"] = "" if parent is None else wording.difference(value - parent)
     if analysis.settings.significance != "none":
         row["z"] = "" if test.z is None else number(test.z, 1)
-        p = p_value(node_p(analysis, test))
+        p = p_value(shown_p(test))
         title = "Nominal p" if analysis.settings.significance == "nominal" else "Adjusted p"
         row[title] = Span(p, bold=True) if test.significant else p
     if analysis.settings.junk:

@@ -33,6 +33,8 @@ def data_paragraph(chapter: Chapter[Fit], *more: str) -> Story:
         f": {text}." if len(text := listed(names, most=30)) < 400 else ", listed under Methods."
     )
     yield labelled("Data.", " ".join([sentences.rows_used(chapter.fit), *more, searched]))
+    if warning := sentences.repeats_warning(chapter.fit):
+        yield labelled("Warning.", warning.replace("`", ""))
 
 
 def forest_entries(chapter: Chapter[Analysis], subsets: list[Subset]) -> list[Entry]:
@@ -117,7 +119,10 @@ def _certainty(chapter: Chapter[Analysis]) -> str:
     )
     if settings.significance == "nominal":
         text = f"{sentences.NOMINAL_WARNING} Pure noise would very likely give such subsets too."
+    elif chapter.fit.source.repeated_subjects:
+        text = "The tests allow for the many subsets tried, but not for repeated subjects."
     if not chapter.fit.subsets:
         return text
-    confirm = "" if chapter.checks else ", and they should be confirmed on new data"
+    checked = any(not check.seen for _, check in chapter.checks)
+    confirm = "" if checked else ", and they should be confirmed on new data"
     return f"{text} The subsets are associations, which do not show cause and effect{confirm}."

@@ -12,7 +12,7 @@ from arftool.report.forest import Entry, forest_table, subset_entry
 from arftool.report.strips import Estimate
 from arftool.report.tables import Cell, Column, table
 from arftool.report.text import Span, heading, paragraph
-from arftool.sentences import capitalised, clipped, counted, number, percent
+from arftool.sentences import SEEN_WARNING, capitalised, clipped, counted, number, percent
 
 MOST_CLASSES = 10
 
@@ -21,6 +21,8 @@ def validation(chapter: Chapter[Fit]) -> Story:
     if not chapter.checks:
         return
     yield heading("Validation")
+    if chapter.validation and chapter.validation.seen:
+        yield paragraph(SEEN_WARNING)
     if chapter.subsets:
         yield from _subsets(chapter)
     for name, check in chapter.checks:
@@ -84,7 +86,7 @@ def _subsets(chapter: Chapter[Fit]) -> Story:
         ]
     yield from chapter.table(
         forest_table(entries, wording, chapter.page.width),
-        "Each subset as found (orange) and on rows that the search never saw (blue, with an "
+        "Each subset as found (orange) and as checked (blue, with an "
         "ordinary interval). A finding holds up if its blue bar stays clear of the upright line, "
         f"which is the overall {wording.average} of those rows.",
     )

@@ -9,7 +9,7 @@ from arftool.model.findings import Subset
 from arftool.model.tree import Node, Tree
 from arftool.report.chapter import Chapter
 from arftool.report.trees.layout import Shape
-from arftool.sentences import clipped, p_statement, percent
+from arftool.sentences import clipped, p_statement, percent, shown_p
 
 REFINED_MARK = "→ "
 REFINED_KEY = "An arrow marks a subset that was refined from its node, and so has other rows."
@@ -50,10 +50,6 @@ class Diagram:
     @property
     def shape(self) -> Shape:
         return Shape(self.root, self.children, {node: card.n for node, card in self.cards.items()})
-
-
-def node_p(analysis: Analysis, node: Node) -> float | None:
-    return node.p_nominal if analysis.settings.significance == "nominal" else node.p_adjusted
 
 
 def junk_mark(node: Node) -> str:
@@ -132,7 +128,7 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
             children[above].append(node.number)
         own, *others = merged(step.condition for step in steps if step.condition) or (None,)
         tests = [view.node(node.number) for view in views]
-        p_values = [node_p(analysis, test) or 0.0 for test in tests if test.significant]
+        p_values = [shown_p(test) or 0.0 for test in tests if test.significant]
         subset = subsets.get(node.number)
         rank = subset.rank if subset else None
         refined = subset is not None and was_refined(tree, subset)
