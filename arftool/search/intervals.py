@@ -6,16 +6,19 @@ blocks that cannot reach the best score found so far are dropped, and the others
 pairs of all segments at once.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Floats, Ints
+from arftool.arrays import Floats, Ints, run_starts
 from arftool.search.criteria import ActiveRegion
 from arftool.search.level import Runs
 
+STORED_TIER = 5
+"""Few blocks of under 2**5 points are ever asked about, so their extremes are not stored."""
+_FIRST_PAIRS = 3000
 _HALVES = np.array([[0], [1]])
-_FIRST_BLOCKS = 8
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,11 @@ class Stretches:
     first: Ints
     final: Ints
     extra_rows: Ints
-    extra_sum: Floats
+    extra_sum: Ints
 
 
-def best_intervals(
-    runs: Runs, sums: Floats, stretches: Stretches
-) -> tuple[Ints, Floats, Ints, Ints]:
-    """The winning stretches, with their scores and end points, given the sums before each run.
+def best_intervals(runs: Runs, sums: Ints, stretches: Stretches) -> tuple[Ints, Floats, Ints, Ints]:
+    """The winning stretches, with their scores and end points, given the sums after each run.
 
     Only an interval above its node's mean counts. A segment that is not among its node's
     `level.rules.keep` best may have no winner.
@@ -44,64 +45,77 @@ def best_intervals(
     level, rows = runs.level, runs.rows_before
     region, min_size = level.rules.criterion.score, level.rules.min_size
     assert isinstance(region, ActiveRegion)
-    nodes = stretches.segment % len(level.sizes)
-    node_size = level.sizes[nodes]
-    rate = region.rate(node_size)
-    rounding = 1e-7 + 2 * node_size.max() / level.unit
-    has_extra = stretches.extra_rows.any()
-    best = np.full(len(runs.nodes), -np.inf)
+    node_size = level.sizes[stretches.segment % len(level.sizes)]
+    rate, rounding = region.rate(node_size), 1e-7 * level.unit + 2 * node_size.max()
+    has_extra, best = stretches.extra_rows.any(), np.zeros(len(runs.nodes))
 
-    height = int((stretches.final - stretches.first).max() // _FIRST_BLOCKS).bit_length() + 1
-    lowest, highest = _pyramid(sums, height, np.minimum), _pyramid(sums, height, np.maximum)
-    stretch, start, end = _all_pairs(stretches.first >> height, stretches.final >> height)
-    for tier in reversed(range(height)):
-        # Arrays for starts are shaped (2, 1, pairs) and those for ends (2, pairs).
-        start, end = (2 * start + _HALVES)[:, None], 2 * end + _HALVES
+    blocks = max(math.isqrt(2 * _FIRST_PAIRS // len(node_size)), 4)
+    tier = int((stretches.final - stretches.first).max() // blocks).bit_length()
+    lowest, highest = _Pyramid(sums, tier, np.minimum), _Pyramid(sums, tier, np.maximum)
+    stretch, start, end = _all_pairs(stretches.first >> tier, stretches.final >> tier)
+    while True:
+        # The widest interval of a pair is a real one, so its score raises the bar for the rest.
         first, final = stretches.first.take(stretch), stretches.final.take(stretch)
-        start_low, start_high = _points(start, tier, first, final)
-        end_low, end_high = _points(end, tier, first, final)
-        most = rows(end_high) - rows(start_low)
-        real = (most > 0) & (start_low <= start_high) & (end_low <= end_high)
-        fewest = rows(end_low) - rows(start_high)
-        widest = sums.take(end_high, mode="clip") - sums.take(start_low, mode="clip")
-        largest = highest[tier].take(end, mode="clip") - lowest[tier].take(start, mode="clip")
+        low, high = np.maximum(start << tier, first), np.minimum((end + 1 << tier) - 1, final)
+        most = rows(high) - rows(low)
+        widest = sums.take(high - 1, mode="wrap") - sums.take(low - 1, mode="wrap")
         if has_extra:
             extra_rows, extra_sum = stretches.extra_rows[stretch], stretches.extra_sum[stretch]
-            most, fewest = most + extra_rows, fewest + extra_rows
-            widest, largest = widest + extra_sum, largest + extra_sum
-        size = node_size.take(stretch)
-        real &= (most >= min_size) & (fewest < size) & (largest > rounding)
-        counts = np.maximum(most, 1).astype(np.float64)
+            most, widest = most + extra_rows, widest + extra_sum
+        real, counts = (low < high) & (most >= min_size), np.maximum(most, 1).astype(np.float64)
         reward = region.reward(counts, rate.take(stretch))
-
-        # The widest interval of a pair is a real one, so its score raises the bar for the rest.
-        scores = widest / np.sqrt(counts) + reward
-        scores *= real & (most < size) & (widest > rounding)
+        scores = widest / (np.sqrt(counts) * level.unit) + reward
+        scores *= real & (widest > rounding)
         segment = stretches.segment.take(stretch)
-        np.maximum.at(best, segment, scores.reshape(4, -1).max(axis=0))
-        bounds = largest / np.sqrt(np.maximum(fewest, min_size).astype(np.float64)) + reward
-        real &= bounds >= level.bars(best).take(segment)
-        kept = np.flatnonzero(real)
-        corner, pair = np.divmod(kept, max(len(stretch), 1))
+        np.maximum.at(best, segment, scores)
+        bars = level.bars(best).take(segment)
+        if not tier or not len(stretch):
+            break
+
+        # Arrays for starts are now shaped (2, 1, pairs) and those for ends (2, pairs).
+        tier -= 1
+        start, end = (2 * start + _HALVES)[:, None], 2 * end + _HALVES
+        start_high, end_low = (start + 1 << tier) - 1, end << tier
+        fewest = rows(end_low) - rows(start_high)
+        largest = highest.of(tier, end) - lowest.of(tier, start)
+        if has_extra:
+            fewest, largest = np.maximum(fewest, 0) + extra_rows, largest + extra_sum
+        needed = np.sqrt(np.maximum(fewest, min_size, out=fewest))
+        needed *= (bars - reward) * level.unit
+        hopeful = largest >= np.maximum(needed, rounding, out=needed)
+        hopeful &= (start_high >= first) & (start <= end)
+        hopeful &= (end_low <= final) & real
+        corner, pair = np.divmod(np.flatnonzero(hopeful), len(stretch))
         start = start[0, 0].take(pair) + (corner >> 1)
         end, stretch = end[0].take(pair) + (corner & 1), stretch.take(pair)
 
-    segment = stretches.segment[stretch]
-    order = np.lexsort((stretch, end, start, segment))
-    winners = order[np.unique(segment[order], return_index=True)[1]]
+    tying = np.flatnonzero((scores > 0) & (scores >= bars))
+    order = tying[np.lexsort([each[tying] for each in (stretch, end, start, segment)])]
+    winners = order[run_starts(segment[order])]
     return stretch[winners], best[segment[winners]], start[winners], end[winners]
 
 
-def _pyramid(sums: Floats, height: int, extreme: np.ufunc) -> list[Floats]:
-    tiers = [sums]
-    for _ in range(height - 1):
-        below = tiers[-1]
-        pairs = len(below) // 2
-        tier = np.empty(len(below) - pairs)
-        tier[-1] = below[-1]
-        extreme(below[: 2 * pairs : 2], below[1::2], out=tier[:pairs])
-        tiers.append(tier)
-    return tiers
+class _Pyramid:
+    """The extreme of each block of 2**tier points. Point i is sums[i - 1]; the last is 0."""
+
+    def __init__(self, sums: Ints, height: int, extreme: np.ufunc) -> None:
+        self._sums, self._extreme = sums, extreme
+        self._tiers: list[Ints] = []
+        if height > STORED_TIER:
+            firsts = np.arange(-1, len(sums), 1 << STORED_TIER).clip(0)
+            self._tiers.append(extreme.reduceat(sums, firsts))
+            self._tiers[0][0] = extreme(self._tiers[0][0], 0)
+        for _ in range(STORED_TIER + 1, height):
+            below = self._tiers[-1]
+            self._tiers.append(below[::2].copy())
+            paired = self._tiers[-1][: len(below) // 2]
+            extreme(paired, below[1::2], out=paired)
+
+    def of(self, tier: int, blocks: Ints) -> Ints:
+        if tier >= STORED_TIER:
+            return self._tiers[tier - STORED_TIER].take(blocks, mode="clip")
+        places = np.add.outer(np.arange(-1, (1 << tier) - 1), blocks << tier)
+        return self._extreme.reduce(self._sums.take(places, mode="wrap"))
 
 
 def _all_pairs(first: Ints, final: Ints) -> tuple[Ints, Ints, Ints]:
@@ -109,8 +123,3 @@ def _all_pairs(first: Ints, final: Ints) -> tuple[Ints, Ints, Ints]:
     wanted = (blocks[:, None] <= blocks) & (blocks <= (final - first)[:, None, None])
     stretch, start, end = np.nonzero(wanted)
     return stretch, first[stretch] + start, first[stretch] + end
-
-
-def _points(block: Ints, tier: int, first: Ints, final: Ints) -> tuple[Ints, Ints]:
-    low = block << tier
-    return np.maximum(low, first), np.minimum(low + ((1 << tier) - 1), final)

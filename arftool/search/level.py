@@ -72,10 +72,20 @@ class Level:
 
     def bars(self, reached: Floats, margins: int = 1) -> Floats:
         """The score that a split needs to matter in each segment, given those `reached` so far."""
-        table, keep = reached.reshape(-1, len(self.sizes)), self.rules.keep
-        if keep < len(table):
-            table = np.maximum(table, np.sort(table, axis=0)[-keep])
+        table = reached.reshape(-1, len(self.sizes))
+        table = np.maximum(table, self._leading(table)[0])
         return (table - margins * self.margin(table)).ravel()
+
+    def post(self, scores: Floats) -> None:
+        """Raise the bars with some columns' final scores. A race may lose some, and no more."""
+        self._leaders[:] = [self._leading(scores.reshape(-1, len(self.sizes)))]
+
+    def _leading(self, table: Floats) -> Floats:
+        return np.sort(np.concatenate([self._leaders[0], table]), axis=0)[len(table) :]
+
+    @lazy
+    def _leaders(self) -> list[Floats]:
+        return [np.full((self.rules.keep, len(self.sizes)), -np.inf)]
 
 
 @dataclass(frozen=True)

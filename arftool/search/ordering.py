@@ -138,7 +138,7 @@ class Ordering:
         cells = BLOCK_CELLS
         if level.rules.criterion.intervals:
             # Its many small calls pay for more columns at once, as far as memory allows.
-            cells = int(np.clip(self._cells // 16, cells, 4 * cells))
+            cells = int(np.clip(self._cells // 5, cells, 4 * cells))
         width = min(cells // rows, slots if rows * slots <= BLOCK_CELLS else -(-slots // 2))
         if width >= 2 * self._width and rows <= BLOCK_CELLS:
             self._widen(width, workers)
@@ -151,7 +151,10 @@ class Ordering:
                 (keys & self._mask, keys >> self._bits) if block.tied else (keys, None)
             )
             sums = level.running_sums(positions, self._room(len(level.statistics), len(keys)))
-            return scan(level, sums, ranks, factor[block.slots].flatten(), missing)
+            found = scan(level, sums, ranks, factor[block.slots].flatten(), missing)
+            if level.rules.criterion.intervals:
+                level.post(found.score)
+            return found
 
         found = workers.map(search_block, self._blocks, rows * slots > BLOCK_CELLS)
         self._rows, self._move, self._first = rows, None, 0

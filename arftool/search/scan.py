@@ -125,18 +125,16 @@ def _find_cuts(found: Found, runs: Runs, sums: Ints, segments: Ints, gapped: Int
 
 
 def _find_intervals(found: Found, runs: Runs, sums: Ints, segments: Ints, gapped: Ints) -> None:
-    level = runs.level
-    points, rows = np.zeros(sums.shape[1] + 1), runs.rows_before
-    np.multiply(sums[0], 1 / level.unit, out=points[1:])
+    rows = runs.rows_before
     finals, none = runs.starts[gapped + 1], np.zeros_like(segments)
     stretches = Stretches(
         segment=np.concatenate([segments, gapped]),
         first=runs.starts[np.concatenate([segments, gapped])],
         final=np.concatenate([runs.starts[segments + 1], finals - 1]),
         extra_rows=np.concatenate([none, rows(finals) - rows(finals - 1)]),
-        extra_sum=np.concatenate([none, -points[finals - 1]]),
+        extra_sum=np.concatenate([none, -sums[0, finals - 2]]),
     )
-    stretch, scores, start, end = best_intervals(runs, points, stretches)
+    stretch, scores, start, end = best_intervals(runs, sums[0], stretches)
     won, first = stretches.segment[stretch], stretches.first[stretch]
     takes_missing = rows(end) - rows(first) > found.observed[won]
     end -= takes_missing
