@@ -23,6 +23,11 @@ def chunks(length: int) -> list[slice]:
     return [slice(start, min(start + CHUNK, length)) for start in range(0, length, CHUNK)]
 
 
+def index_type(length: int) -> type[np.signedinteger]:
+    """For large stores of indexes, which are quicker to read the narrower they are."""
+    return np.int32 if length < 1 << 31 else np.int64
+
+
 def starts_of(sizes: Ints) -> Ints:
     starts = np.zeros(len(sizes) + 1, np.int64)
     sizes.cumsum(out=starts[1:])
@@ -45,6 +50,11 @@ def ranges(firsts: Ints, sizes: Ints) -> Ints:
     else:
         places += (firsts - starts[:-1]).repeat(sizes)
     return places
+
+
+def by_item(values: np.ndarray, sizes: Ints) -> np.ndarray:
+    """Each segment's value, for arithmetic with its items. A lone value is left to broadcast."""
+    return values if len(sizes) == 1 else values.repeat(sizes, axis=-1)
 
 
 def run_starts(values: np.ndarray) -> Bools:

@@ -14,6 +14,10 @@ from arftool.search.predictors import ranks_in_order
 
 _UNIT = 2.0**32
 """Scores are summed in fixed point, which is quicker and does not depend on their order."""
+_MANY_ROWS = 20_000
+
+_Sorted = tuple[Ints, np.ndarray | None, Ints, int]
+"""Rows by value, their ranks unless all differ, their scores, and the number with a value."""
 
 
 @dataclass(frozen=True)
@@ -59,19 +63,7 @@ class Field:
         return float(log_numeric_tail(standardised, higher.compress(pool), starts)[0])
 
     def along(self, variable: int, pool: Bools, evidence: "Evidence") -> "Profile":
-        if variable not in self._sorted:
-            order, ranks, observed = ranks_in_order(self.columns[variable])
-            scores = (self.score.take(order) * _UNIT).astype(np.int64)
-            self._sorted[variable] = order, ranks, scores, observed
-        order, ranks, scores, observed = self._sorted[variable]
-        if not pool.all():
-            places = np.flatnonzero(pool.take(order))
-            order, scores, observed = (
-                order.take(places),
-                scores.take(places),
-                int(places.searchsorted(observed)),
-            )
-            ranks = None if ranks is None else ranks.take(places)
+        order, ranks, scores, observed = self._in_order(variable, pool)
         running = np.zeros(len(order) + 1, np.int64)
         scores.cumsum(out=running[1:])
         edges = np.arange(observed + 1)
@@ -81,8 +73,28 @@ class Field:
         missing = evidence((running[-1] - running[observed]) / _UNIT, len(order) - observed)
         return Profile(self.columns[variable], order[:observed], edges, sums, float(missing))
 
+    def _in_order(self, variable: int, pool: Bools) -> _Sorted:
+        """A small pool of many rows is sorted. Otherwise all are, once, and the pool is picked."""
+        count = int(np.count_nonzero(pool))
+        if len(pool) > max(_MANY_ROWS, 5 * count):
+            return self._sort(variable, np.flatnonzero(pool))
+        if variable not in self._sorted:
+            self._sorted[variable] = self._sort(variable, None)
+        order, ranks, scores, observed = self._sorted[variable]
+        if count == len(pool):
+            return order, ranks, scores, observed
+        (places,) = pool.take(order, mode="wrap").nonzero()
+        ranks = None if ranks is None else ranks.take(places)
+        return order.take(places), ranks, scores.take(places), int(places.searchsorted(observed))
+
+    def _sort(self, variable: int, rows: Ints | None) -> _Sorted:
+        column = self.columns[variable]
+        order, ranks, observed = ranks_in_order(column if rows is None else column.take(rows))
+        order = order if rows is None else rows.take(order)
+        return order, ranks, (self.score.take(order) * _UNIT).astype(np.int64), observed
+
     @lazy
-    def _sorted(self) -> dict[int, tuple[Ints, np.ndarray | None, Ints, int]]:
+    def _sorted(self) -> dict[int, _Sorted]:
         return {}
 
 

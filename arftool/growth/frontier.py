@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, run_starts, sizes_of, starts_of
+from arftool.arrays import Bools, Floats, Ints, by_item, run_starts, sizes_of, starts_of
 from arftool.search.lazy import lazy
 from arftool.search.level import Level, Rules, fixed_point
 
@@ -35,8 +35,7 @@ class Frontier:
         return self._average(self.response)
 
     def centred(self) -> Floats:
-        means = self.mean.repeat(self.sizes)
-        return np.subtract(self.response, means, out=means)
+        return self.response - by_item(self.mean, self.sizes)
 
     @lazy
     def sd(self) -> Floats:
@@ -61,7 +60,7 @@ class Frontier:
 
     def standardised(self) -> Floats:
         values = self.centred()
-        values *= 1 / self.sd if len(self.sizes) == 1 else (1 / self.sd).repeat(self.sizes)
+        values *= by_item(1 / self.sd, self.sizes)
         return values
 
     def take(self, positions: Ints, sizes: Ints) -> "Frontier":
@@ -110,7 +109,7 @@ class Frontier:
         """What the searches need. Every node must vary."""
         if rules.criterion.statistics == "classes":
             indicators = self.response == np.arange(self.classes)[:, None]
-            values = indicators - self.shares.repeat(self.sizes, axis=1)
+            values = indicators - by_item(self.shares, self.sizes)
             noise = np.zeros(len(self.sizes))
         else:
             values = self.standardised()[None]
@@ -119,7 +118,7 @@ class Frontier:
             # A response far from zero has lost digits, and its ties must still be seen as ties.
             noise = np.minimum(4 * np.finfo(float).eps * np.abs(self.mean) / self.sd, 1e-4)
         if self.weights is not None:
-            weights = self.weights * (self.sizes / self.weight).repeat(self.sizes)
+            weights = self.weights * by_item(self.sizes / self.weight, self.sizes)
             values = np.concatenate([values * weights, weights[None] - 1])
         statistics, unit = fixed_point(values, self.starts)
         weighted = self.weights is not None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints
+from arftool.arrays import Bools, Floats, Ints, by_item
 from arftool.search.level import Runs
 
 
@@ -21,7 +21,7 @@ def best_cuts(runs: Runs, sums: Floats | Ints, barred: Bools | None = None) -> t
     scores, firsts = cut_scores(runs, sums, barred), runs.starts[:-1]
     best = np.maximum.reduceat(scores, firsts)
     enough = best - runs.level.margin(best, runs.nodes)
-    tying = np.flatnonzero(scores >= enough.repeat(runs.lengths))
+    tying = np.flatnonzero(scores >= by_item(enough, runs.lengths))
     return best, tying[tying.searchsorted(firsts)]
 
 

@@ -47,8 +47,9 @@ class Level:
         """The least weight of a row, where the mean in each node is 1."""
         return 1 + float(self.statistics[-1].min()) / self.unit
 
-    def running_sums(self, positions: Ints, out: Ints) -> Ints:
+    def running_sums(self, positions: np.ndarray) -> Ints:
         """Of each statistic, over the rows in this order."""
+        out = np.empty((len(self.statistics), len(positions)), np.int64)
         # Only a cumsum of one dimension, and not in place, lets other threads run meanwhile.
         for statistic, sums in zip(self.statistics, out, strict=True):
             for chunk in chunks(len(positions)):

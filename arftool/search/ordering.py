@@ -1,13 +1,12 @@
 """Each column's rows, sorted within every node, and kept so as the nodes split."""
 
-import threading
 from copy import copy
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
 import numpy as np
 
-from arftool.arrays import Bools, Ints, chunks, ranges, sizes_of, starts_of
+from arftool.arrays import Ints, chunks, index_type, ranges, sizes_of, starts_of
 from arftool.search.level import Level
 from arftool.search.predictors import Predictors
 from arftool.search.scan import Found, joined, scan
@@ -31,42 +30,49 @@ class Move:
     @classmethod
     def of(cls, staying: Ints, rows: int, part_sizes: Ints) -> "Move":
         """`staying` holds the old position of each row of the next level."""
-        kind = np.int32 if rows < 1 << 31 else np.int64
-        positions = np.full(rows, len(staying), kind)
-        positions[staying] = np.arange(len(staying), dtype=kind)
+        positions = np.full(rows, len(staying), index_type(rows))
+        positions[staying] = np.arange(len(staying), dtype=positions.dtype)
         return cls(positions, starts_of(part_sizes).tolist())
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Block:
-    """Slots whose keys lie end to end in the buffer, from `start`."""
+    """Slots whose keys lie end to end in the buffer, from `start`. If they have ties or missing
+    values, `ranks` holds the rank of each key's value."""
 
     slots: slice
-    tied: bool
     start: int
+    ranks: np.ndarray | None
+
+    @property
+    def width(self) -> int:
+        return self.slots.stop - self.slots.start
 
 
 class Ordering:
-    """Sorted keys for each slot. `variables` (slots, nodes or 1) says what a slot holds.
+    """Sorted keys for each slot, where a key is a row's position in the level.
 
-    A key is a row's position in the level, under its value's rank if the slot has ties.
+    `variables` (slots, nodes or 1) says what a slot holds.
     """
 
-    def __init__(self, predictors: Predictors, variables: Ints, keys: Ints, tied: Bools) -> None:
-        self.predictors, self.variables, self._tied = predictors, variables, tied
-        self._bits, self._cells = _bits(keys.shape[1]), keys.size
-        self._mask = (1 << self._bits) - 1
+    def __init__(
+        self,
+        predictors: Predictors,
+        variables: Ints,
+        keys: np.ndarray,
+        ranks: list[np.ndarray | None],
+    ) -> None:
+        self.predictors, self.variables, self._cells = predictors, variables, keys.size
         self._move: Move | None = None
-        self._scratch = threading.local()
-        self._lay_out(keys, max(BLOCK_CELLS // 2 // keys.shape[1], 1))
+        self._lay_out(keys, ranks, max(BLOCK_CELLS // 2 // keys.shape[1], 1))
 
-    def _lay_out(self, keys: Ints, width: int) -> None:
-        self._buffer, self._rows, self._first = keys.ravel(), keys.shape[1], 0
-        self._width, tied = width, self._tied
+    def _lay_out(self, keys: np.ndarray, ranks: list[np.ndarray | None], width: int) -> None:
+        self._buffer, self._rows, self._first, self._width = keys.ravel(), keys.shape[1], 0, width
+        tied = np.array([each is not None for each in ranks])
         changes = [0, *np.flatnonzero(tied[1:] != tied[:-1]) + 1, len(keys)]
-        firsts = [slot for low, high in pairwise(changes) for slot in _even(low, high, self._width)]
+        firsts = [slot for low, high in pairwise(changes) for slot in _even(low, high, width)]
         self._blocks = [
-            _Block(slice(low, high), bool(tied[low]), low * self._rows)
+            _Block(slice(low, high), low * self._rows, _end_to_end(ranks[low:high]))
             for low, high in pairwise([*firsts, len(keys)])
         ]
         self._block_of = np.arange(len(firsts)).repeat(np.diff([*firsts, len(keys)]))
@@ -76,21 +82,17 @@ class Ordering:
         """For one node, whose rows rise."""
         count, rows = len(predictors.columns), len(own_rows)
         some = own_rows if rows < len(predictors.columns[0]) else None
-        keys = np.empty((count, rows), np.int64)
+        keys = np.empty((count, rows), index_type(rows))
 
-        def sort(variable: int) -> bool:
-            order, ranks = predictors.sort(variable, some, keys[variable])
-            if ranks is not None:
-                ranks <<= _bits(rows)
-                np.bitwise_or(ranks, order, out=keys[variable])
-            return ranks is not None
+        def sort(variable: int) -> np.ndarray | None:
+            keys[variable], ranks = predictors.sort(variable, some)
+            return ranks
 
-        tied = np.array(workers.map(sort, range(count), rows > 20_000))
-        variables = np.arange(count)
-        if rows <= BLOCK_CELLS // 2 and 0 < tied.sum() < count:  # gather like columns in blocks
-            variables = tied.argsort(kind="stable")
-            keys, tied = keys[variables], tied[variables]
-        return cls(predictors, variables[:, None], keys, tied)
+        ranks, variables = workers.map(sort, range(count), rows > 20_000), np.arange(count)
+        if rows <= BLOCK_CELLS:  # gather like columns, which can share blocks
+            variables = np.argsort([each is not None for each in ranks], kind="stable")
+            keys = keys[variables] if (np.diff(variables) < 0).any() else keys
+        return cls(predictors, variables[:, None], keys, [ranks[each] for each in variables])
 
     @classmethod
     def of_rows(
@@ -98,7 +100,7 @@ class Ordering:
     ) -> "Ordering":
         """For any nodes, each with its own variables if need be. Rows may recur if `repeats`."""
         ranks, tied_columns = predictors.ranks
-        sizes, bits = sizes_of(starts), _bits(len(rows))
+        sizes, bits = sizes_of(starts), len(rows).bit_length()
         offsets = variables * ranks.shape[1]
         offsets = offsets.repeat(sizes, axis=1) if offsets.shape[1] > 1 else offsets
         keys = np.left_shift(ranks.take(offsets + rows), bits, dtype=np.int64)
@@ -108,10 +110,10 @@ class Ordering:
         keys |= (np.arange(len(sizes)) % nodes_at_once << node_shift).repeat(sizes)
         for low, high in pairwise([*starts[:-1:nodes_at_once], len(rows)]):
             keys[:, low:high].sort(axis=1)
-        tied = bool(repeats or tied_columns[variables].any())
-        if not tied:
-            keys &= (1 << bits) - 1
-        return cls(predictors, variables, keys, np.full(len(keys), tied))
+        tied = repeats or tied_columns[variables].any()
+        sorted_ranks = [(each >> bits).astype(ranks.dtype) if tied else None for each in keys]
+        keys &= (1 << bits) - 1
+        return cls(predictors, variables, keys, sorted_ranks)
 
     def move(self, move: Move) -> None:
         """Follow the rows. The work is done with the next search, while a block is in the cache."""
@@ -124,17 +126,20 @@ class Ordering:
 
     def part(self, first: int, end: int) -> "Ordering":
         """The ordering of the nodes between these positions. It takes over their keys."""
-        part = copy(self)
-        part._rows, part._first, part._width = end - first, first, 1
+        part, slots = copy(self), np.arange(len(self.variables))
+        part._rows, part._first, part._width, part._block_of = end - first, first, 1, slots
         part._blocks = [
-            _Block(slice(slot, slot + 1), bool(self._tied[slot]), start + first)
-            for slot, start in enumerate(self.offsets(np.arange(len(self._tied))).tolist())
+            _Block(
+                slice(slot, slot + 1), start + first, None if ranks is None else ranks[first:end]
+            )
+            for slot, (start, ranks) in enumerate(
+                zip(self.offsets(slots).tolist(), self._ranks_by_slot(), strict=True)
+            )
         ]
-        part._block_of = np.arange(len(self._tied))
         return part
 
     def search(self, level: Level, workers: Workers) -> Found:
-        rows, slots = int(level.starts[-1]), len(self._tied)
+        rows, slots = int(level.starts[-1]), len(self.variables)
         cells = BLOCK_CELLS
         if level.rules.criterion.intervals:
             # Its many small calls pay for more columns at once, as far as memory allows.
@@ -146,12 +151,8 @@ class Ordering:
         factor = np.broadcast_to(factor, (slots, len(level.sizes)))
 
         def search_block(block: _Block) -> Found:
-            keys, missing = self._follow(block), self.predictors.missing_rank
-            positions, ranks = (
-                (keys & self._mask, keys >> self._bits) if block.tied else (keys, None)
-            )
-            sums = level.running_sums(positions, self._room(len(level.statistics), len(keys)))
-            found = scan(level, sums, ranks, factor[block.slots].flatten(), missing)
+            sums, missing = level.running_sums(self._follow(block)), self.predictors.missing_rank
+            found = scan(level, sums, block.ranks, factor[block.slots].flatten(), missing)
             if level.rules.criterion.intervals:
                 level.post(found.score)
             return found
@@ -168,9 +169,7 @@ class Ordering:
 
     def positions(self, places: Ints) -> Ints:
         """The positions in the level of the rows at these places among the sorted keys."""
-        keys = self._buffer.take(places, mode="clip")
-        keys &= self._mask
-        return keys
+        return self._buffer.take(places, mode="clip").astype(np.int64, copy=False)
 
     def members(self, places: Ints, lengths: Ints, groups: Ints) -> Ints:
         """The positions of the rows in these pieces of the sorted keys, one group after another."""
@@ -178,47 +177,49 @@ class Ordering:
 
     def _widen(self, width: int, workers: Workers) -> None:
         self.catch_up(workers)
-        slots = len(self._tied)
+        slots = len(self.variables)
         if len(self._buffer) > slots * self._rows:
             self._buffer = np.concatenate([self._keys(block) for block in self._blocks])
-        self._lay_out(self._buffer.reshape(slots, -1), width)
+        self._lay_out(self._buffer.reshape(slots, -1), self._ranks_by_slot(), width)
 
-    def _keys(self, block: _Block, rows: int | None = None) -> Ints:
-        cells = (block.slots.stop - block.slots.start) * (rows or self._rows)
-        return self._buffer[block.start : block.start + cells]
+    def _ranks_by_slot(self) -> list[np.ndarray | None]:
+        by_block = (
+            [None] * each.width if each.ranks is None else each.ranks.reshape(each.width, -1)
+            for each in self._blocks
+        )
+        return list(chain(*by_block))
 
-    def _follow(self, block: _Block) -> Ints:
+    def _keys(self, block: _Block, rows: int | None = None) -> np.ndarray:
+        return self._buffer[block.start : block.start + block.width * (rows or self._rows)]
+
+    def _follow(self, block: _Block) -> np.ndarray:
         """The block's keys after a stable partition, which keeps them sorted within each child."""
         keys = self._keys(block)
         if self._first:
             keys -= self._first
         if self._move is None:
             return keys
-        bounds, width = self._move.bounds, block.slots.stop - block.slots.start
-        parts: list[list[np.ndarray]] = [[] for _ in bounds[1:]]
+        bounds, width = self._move.bounds, block.width
+        parts: list[list[list[np.ndarray]]] = [[] for _ in bounds[1:]]
         for chunk in chunks(len(keys)) if width == 1 else [slice(None)]:
-            old = keys[chunk] & self._mask if block.tied else keys[chunk]
-            new = self._move.positions.take(old, mode="wrap")
-            moved = keys[chunk] - old + new if block.tied else new
-            earlier = None
+            new, earlier = self._move.positions.take(keys[chunk], mode="wrap"), None
+            carried = [new] if block.ranks is None else [new, block.ranks[chunk]]
             for pieces, high in zip(parts, bounds[1:], strict=True):
                 below = new < high
                 (places,) = (below if earlier is None else below ^ earlier).nonzero()
-                pieces.append(moved.take(places, mode="wrap").reshape(width, -1))
+                pieces.append([x.take(places, mode="wrap").reshape(width, -1) for x in carried])
                 earlier = below
         keys = self._keys(block, bounds[-1])
-        np.concatenate(list(chain(*parts)), axis=1, out=keys.reshape(width, -1))
+        block.ranks = None if block.ranks is None else block.ranks[: len(keys)]
+        for which, out in enumerate([keys] if block.ranks is None else [keys, block.ranks]):
+            moved = [piece[which] for piece in chain(*parts)]
+            np.concatenate(moved, axis=1, out=out.reshape(width, -1))
         return keys
 
-    def _room(self, statistics: int, cells: int) -> Ints:
-        """This thread's array for running sums. A large new one costs as much as filling it."""
-        if len(getattr(self._scratch, "sums", ())) < statistics * cells:
-            self._scratch.sums = np.empty(statistics * cells, np.int64)
-        return self._scratch.sums[: statistics * cells].reshape(statistics, cells)
 
-
-def _bits(rows: int) -> int:
-    return rows.bit_length()
+def _end_to_end(ranks: list[np.ndarray | None]) -> np.ndarray | None:
+    known = [each for each in ranks if each is not None]
+    return np.concatenate(known) if len(known) > 1 else ranks[0]
 
 
 def _even(low: int, high: int, width: int) -> list[int]:

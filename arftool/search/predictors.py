@@ -40,22 +40,20 @@ class Predictors:
         _ = self.ranks
         return self
 
-    def sort(
-        self, variable: int, rows: Ints | None = None, out: Ints | None = None
-    ) -> tuple[Ints, Ints | None]:
+    def sort(self, variable: int, rows: Ints | None = None) -> tuple[Ints, np.ndarray | None]:
         """The order of the rows by value, and their ranks, unless all are observed and distinct.
 
-        A factor's ranks are its codes. The order may be made in `out`.
+        A factor's ranks are its codes.
         """
         column = self.columns[variable]
         column = column if rows is None else column.take(rows, mode="wrap")
         if self.levels[variable]:
-            return sort_integers(np.fmin(column, self.missing_rank).astype(np.int64))
-        order, ranks, observed = ranks_in_order(column, out)
-        if ranks is None:
-            return order, None
-        ranks[observed:] = self.missing_rank
-        return order, ranks.astype(np.int64)
+            order, codes = sort_integers(np.fmin(column, self.missing_rank).astype(np.int64))
+            return order, codes.astype(np.int32)
+        order, ranks, observed = ranks_in_order(column)
+        if ranks is not None:
+            ranks[observed:] = self.missing_rank
+        return order, ranks
 
     def values(self, variables: Ints, rows: Ints) -> Floats:
         """The value of `variables[i]` in each of `rows[..., i]`; NaN where the row is -1."""
@@ -68,10 +66,10 @@ class Predictors:
         return values
 
 
-def ranks_in_order(values: Floats, out: Ints | None = None) -> tuple[Ints, np.ndarray | None, int]:
+def ranks_in_order(values: Floats) -> tuple[Ints, np.ndarray | None, int]:
     """The order of the values; their ranks in it, unless all are observed and distinct; and the
     number observed."""
-    order, repeats, observed = sort_values(values, out)
+    order, repeats, observed = sort_values(values)
     if not len(repeats) and observed == len(values):
         return order, None, observed
     steps = np.ones(len(values), np.int32)
@@ -79,14 +77,14 @@ def ranks_in_order(values: Floats, out: Ints | None = None) -> tuple[Ints, np.nd
     return order, steps.cumsum(dtype=np.int32), observed
 
 
-def sort_values(values: Floats, out: Ints | None = None) -> tuple[Ints, Ints, int]:
+def sort_values(values: Floats) -> tuple[Ints, Ints, int]:
     """The order of the values, missing ones last; the places in it that repeat the value before;
     and the number observed.
 
     Sorting integers that hold a value's leading bits above its row number is several times as
     fast as `argsort`. The few rows that those bits cannot tell apart are then put right.
     """
-    order = np.empty(len(values), np.int64) if out is None else out
+    order = np.empty(len(values), np.int64)
     row_mask, observed = (1 << (len(values) - 1).bit_length()) - 1, len(values)
     for chunk in chunks(len(values)):
         observed -= int(np.count_nonzero(np.isnan(values[chunk])))
