@@ -9,6 +9,7 @@ from arftool.errors import UsageError
 from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.schema import Dataset
 from arftool.prediction import predict, subset_ranks
+from arftool.readers.table import Column, text_column
 from arftool.workers import Workers
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Scored:
-    """Columns of numpy arrays, masked where empty, and of the Arrow arrays that were kept."""
+    """Columns of numpy arrays, masked where empty, and the data's own that were kept."""
 
     columns: dict[str, Any]
     unplaced: int
@@ -27,10 +28,12 @@ class Scored:
     def frame(self) -> "pd.DataFrame":
         import pandas as pd
 
+        from arftool.readers.arrow import to_arrow
+
         def series(column: Any) -> Any:
             if isinstance(column, np.ma.MaskedArray):
                 return pd.arrays.IntegerArray(column.data, np.ma.getmaskarray(column))
-            return column if isinstance(column, np.ndarray) else column.to_pandas()
+            return column if isinstance(column, np.ndarray) else to_arrow(column).to_pandas()
 
         frame = pd.DataFrame(
             {name: series(each) for name, each in self.columns.items()}, copy=False
@@ -38,9 +41,19 @@ class Scored:
         frame.attrs.update(unplaced=self.unplaced, notes=self.notes)
         return frame
 
+    def as_columns(self) -> dict[str, Column]:
+        def column(each: Any) -> Column:
+            if isinstance(each, Column):
+                return each
+            if each.dtype == object:
+                return text_column("", each.tolist())
+            return Column("", np.ma.filled(each.astype(np.float64), np.nan))
+
+        return {name: column(each) for name, each in self.columns.items()}
+
 
 def score(
-    fit: Analysis | Ensemble, data: Dataset, kept: dict[str, Any], shares: bool, workers: Workers
+    fit: Analysis | Ensemble, data: Dataset, kept: dict[str, Column], shares: bool, workers: Workers
 ) -> Scored:
     """A tree with one target predicts that level's rate. Other classifiers predict a level."""
     levels, targets = fit.schema.response.levels, fit.schema.targets

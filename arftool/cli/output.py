@@ -5,12 +5,16 @@ import io
 import json
 import re
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import click
 
-LOOKS_LIKE_FORMULA = r"^[=+\-@\t\r]"
-PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+if TYPE_CHECKING:
+    from arftool.readers.table import Column
+
+_FORMULA_STARTS = tuple("=+-@\t\r")
+_PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
 def echo_table(table: dict[str, list[Any]], form: str) -> None:
@@ -26,27 +30,19 @@ def echo_table(table: dict[str, list[Any]], form: str) -> None:
         click.echo(table_text(table))
 
 
-def large_csv(columns: dict[str, Any]) -> bytes:
-    """Numpy or Arrow columns as CSV, written by Arrow."""
+def large_csv(columns: dict[str, "Column"]) -> bytes:
     import pyarrow as pa
-    import pyarrow.compute as pc
     import pyarrow.csv
 
-    def defused(column: Any) -> Any:
-        column = column if isinstance(column, pa.Array | pa.ChunkedArray) else pa.array(column)
-        if pa.types.is_primitive(column.type):
-            return column
-        column = column.cast(pa.string())
-        formula, plain = (
-            pc.match_substring_regex(column, each) for each in (LOOKS_LIKE_FORMULA, PLAIN_NUMBER)
-        )
-        return pc.if_else(
-            pc.and_not(formula, plain), pc.binary_join_element_wise("'", column, ""), column
-        )
+    from arftool.readers.arrow import to_arrow
 
+    safe = (
+        replace(column, texts=[_defused(text.strip()) for text in column.texts])
+        for column in columns.values()
+    )
     body = io.BytesIO()
     body.write(_csv([tuple(columns)]))
-    table = pa.table([defused(column) for column in columns.values()], list(columns))
+    table = pa.table([to_arrow(column) for column in safe], list(columns))
     pyarrow.csv.write_csv(table, body, pyarrow.csv.WriteOptions(include_header=False))
     return body.getvalue()
 
@@ -58,8 +54,8 @@ def _csv(rows: list[tuple[Any, ...]]) -> bytes:
 
 
 def _defused(value: Any) -> Any:
-    risky = isinstance(value, str) and re.match(LOOKS_LIKE_FORMULA, value)
-    return f"'{value}" if risky and not re.match(PLAIN_NUMBER, value) else value
+    risky = isinstance(value, str) and value.startswith(_FORMULA_STARTS)
+    return f"'{value}" if risky and not re.match(_PLAIN_NUMBER, value) else value
 
 
 def echo_notes(notes: Iterable[str], unplaced: int = 0) -> None:

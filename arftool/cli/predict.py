@@ -32,8 +32,9 @@ def command(
     if out:
         loaded.check_output("table", out, data)
     scored = loaded.score(data, ",".join(keep), shares, **options)
+    content = large_csv(scored.as_columns())
     if out:
-        write_atomically(out, large_csv(scored.columns))
+        write_atomically(out, content)
     else:
-        click.echo(large_csv(scored.columns), nl=False)
+        click.echo(content, nl=False)
     echo_notes(scored.notes, scored.unplaced)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _UNIT = 2.0**32
 """Scores are summed in fixed point, which is quicker and does not depend on their order."""
 _MANY_ROWS = 20_000
 
+S = TypeVar("S", Floats, float)
 _Sorted = tuple[Ints, np.ndarray | None, Ints, int]
 """Rows by value, their ranks unless all differ, their scores, and the number with a value."""
 
@@ -66,17 +68,21 @@ class Field:
         order, ranks, scores, observed = self._in_order(variable, pool)
         running = np.zeros(len(order) + 1, np.int64)
         scores.cumsum(out=running[1:])
-        edges = np.arange(observed + 1)
-        if ranks is not None:
-            edges = np.append(np.flatnonzero(run_starts(ranks[:observed])), observed)
-        sums = evidence(running.take(edges) / _UNIT, edges)
-        missing = evidence((running[-1] - running[observed]) / _UNIT, len(order) - observed)
-        return Profile(self.columns[variable], order[:observed], edges, sums, float(missing))
+        if ranks is None:
+            edges, before = np.arange(observed + 1), running
+        else:
+            fresh = np.ones(observed + 1, bool)
+            fresh[:-1] = run_starts(ranks[:observed])
+            before = running.take(edges := fresh.nonzero()[0])
+        missing = evidence(int(running[-1] - before[-1]) / _UNIT, len(order) - observed)
+        sums = evidence(before / _UNIT, edges)
+        return Profile(self.columns[variable], order[:observed], edges, sums, missing)
 
     def _in_order(self, variable: int, pool: Bools) -> _Sorted:
-        """A small pool of many rows is sorted. Otherwise all are, once, and the pool is picked."""
+        """Pools are sorted alone until it would have paid to sort all rows, and pick from them."""
         count = int(np.count_nonzero(pool))
-        if len(pool) > max(_MANY_ROWS, 5 * count):
+        self._asked[variable] += count
+        if len(pool) > max(_MANY_ROWS, min(2 * self._asked[variable], 25 * count)):
             return self._sort(variable, np.flatnonzero(pool))
         if variable not in self._sorted:
             self._sorted[variable] = self._sort(variable, None)
@@ -92,6 +98,10 @@ class Field:
         order, ranks, observed = ranks_in_order(column if rows is None else column.take(rows))
         order = order if rows is None else rows.take(order)
         return order, ranks, (self.score.take(order) * _UNIT).astype(np.int64), observed
+
+    @lazy
+    def _asked(self) -> list[int]:
+        return [0] * len(self.columns)
 
     @lazy
     def _sorted(self) -> dict[int, _Sorted]:
@@ -137,7 +147,7 @@ class Evidence:
         variance = max(pooled, within_squares / count - high * high, 1e-6)
         return cls(max(high - low, 0) / variance, (high + low) / 2)
 
-    def __call__(self, sums: Floats, counts: Ints | int) -> Floats:
+    def __call__(self, sums: S, counts: Any) -> S:
         """Of groups of rows, given their scores' sums."""
         return (sums - counts * self.threshold) * self.slope
 

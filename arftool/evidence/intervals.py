@@ -31,8 +31,7 @@ def interval(
     elif binary:
         ends = wilson(values.mean(), count, deviates)
     else:
-        scale = float(np.abs(values).max()) or 1.0
-        error = scale * (values / scale).std() / math.sqrt(max(count - 1, 1))
+        error = values.std() / math.sqrt(max(count - 1, 1))
         ends = values.mean() + _student(deviates, max(count - 1, 1)) * error
     return float(ends[0]), float(ends[1])
 

@@ -143,10 +143,10 @@ def _refit_range(
     ).tolist()
     last = len(sums) - 1
 
-    def best_start(end: int, first: int = 0, pick: Picker = np.argmax) -> int:
+    def best_start(end: int, first: int = 0, pick: Picker = np.ndarray.argmax) -> int:
         return first + int(pick(-sums[first : min(end, latest_start + 1)]))
 
-    def best_end(start: int, final: int = last, pick: Picker = np.argmax) -> int:
+    def best_end(start: int, final: int = last, pick: Picker = np.ndarray.argmax) -> int:
         first = max(start + 1, earliest_end)
         return first + int(pick(sums[first : final + 1]))
 
@@ -157,15 +157,17 @@ def _refit_range(
     end = best_end(best_start((earliest_end + latest_start + 1) // 2))
     spans.append((best_start(end), end))
 
-    def worth(span: tuple[int, int]) -> float:
-        turned_away = (profile.edges[span[0]], len(profile.rows) - profile.edges[span[1]])
-        if any(0 < rows < min(RARE_ROWS, field.min_size) for rows in turned_away):
-            return -math.inf
-        count = max((span[0] > 0) + (span[1] < last), 1)
-        return sums[span[1]] - sums[span[0]] + max(missing, 0) - count * BOUND_COST - cost
+    few = min(RARE_ROWS, field.min_size)
 
-    start, end = max(spans, key=worth)
-    if worth((start, end)) <= sums[-1] + missing and not pool.all():
+    def worth(start: int, end: int) -> float:
+        if 0 < profile.edges.item(start) < few or 0 < len(held) - profile.edges.item(end) < few:
+            return -math.inf
+        count = max((start > 0) + (end < last), 1)
+        return sums.item(end) - sums.item(start) + max(missing, 0) - count * BOUND_COST - cost
+
+    worths = {span: worth(*span) for span in dict.fromkeys(spans)}
+    start, end = max(worths, key=worths.__getitem__)
+    if worths[start, end] <= sums[-1] + missing and not pool.all():
         return None
     # Beside missing rows that make a subset alone, a range could lie anywhere, and pays for that.
     by_chance = sums[end] - sums[start] < min(missing, math.log(last + 1) + BOUND_COST)
@@ -196,7 +198,7 @@ def _high(field: Field, variable: int, profile: Profile, end: int) -> float:
 def _likelihood_median(log_likelihoods: Floats) -> int:
     """The median of a bound's likelihood misplaces fewer rows, on average, than its peak."""
     relative = log_likelihoods - log_likelihoods.max()
-    likely = np.flatnonzero(relative > -20)
+    (likely,) = (relative > -20).nonzero()
     weights = np.exp(relative[likely]).cumsum()
     return int(likely[weights.searchsorted(weights[-1] / 2 * (1 - 1e-6))])
 

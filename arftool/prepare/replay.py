@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from math import nan
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,9 +21,6 @@ from arftool.readers.numbers import is_missing, parse_number
 from arftool.readers.table import SECONDS_PER_DAY, Column, Notation
 from arftool.settings import Settings
 
-if TYPE_CHECKING:
-    import pyarrow
-
 
 def replay(
     source: DataSource,
@@ -34,7 +30,7 @@ def replay(
     response: bool,
     keep: Sequence[str] = (),
     needed: Collection[int] | None = None,
-) -> tuple[Dataset, dict[str, "pyarrow.Array"]]:
+) -> tuple[Dataset, dict[str, Column]]:
     """The new rows under `schema`, and their `keep` columns as they are in the data.
 
     Without `response`, every row comes back, in order. With it, `where` applies and rows without
@@ -81,7 +77,7 @@ def replay(
         values[index] = values_of(schema.predictors[index])
     dropped = (rows_read - rows_kept, rows_kept - len(outcome))
     origin = Source(opened.path, opened.sha256(), rows_read, *dropped, tuple(dict.fromkeys(notes)))
-    kept = {name: _arrow(columns[name].take(rows)) for name in carried}
+    kept = {name: columns[name].take(rows) for name in carried}
     return Dataset(schema, tuple(values), outcome, origin), kept
 
 
@@ -167,27 +163,3 @@ def _levels(
             f"{unseen.sum():,} of {len(values):,} rows."
         )
     return values
-
-
-def _arrow(column: Column) -> "pyarrow.Array":
-    """Built from buffers, because `pyarrow.array` imports pandas."""
-    import pyarrow as pa
-
-    def array(kind: pa.DataType, present: np.ndarray, *buffers: np.ndarray | bytes) -> pa.Array:
-        parts = (np.packbits(present, bitorder="little"), *buffers)
-        return pa.Array.from_buffers(kind, len(present), [pa.py_buffer(part) for part in parts])
-
-    present = ~column.blank()
-    if column.textual:
-        texts = [text.strip().encode(errors="replace") for text in column.texts]
-        ends = np.cumsum([0, *map(len, texts)], dtype=np.int64)
-        distinct = array(pa.large_string(), np.ones(len(texts), bool), ends, b"".join(texts))
-        return distinct.take(array(pa.int64(), present, column.values.astype(np.int64)))
-    values = np.where(present, column.values, 0)
-    if column.stored == "date":
-        return array(pa.date32(), present, values.astype(np.int32))
-    if column.stored == "datetime":
-        return array(pa.timestamp("us"), present, np.round(values * 1e6).astype(np.int64))
-    if (np.abs(values) < 2**63).all() and (values == np.round(values)).all():
-        return array(pa.int64(), present, values.astype(np.int64))
-    return array(pa.float64(), present, values)

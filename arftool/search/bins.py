@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, chunks, sizes_of
+from arftool.arrays import Bools, Floats, chunks, run_starts, sizes_of
 from arftool.search.predictors import Predictors, ordinals
 
 BINS_PER_ROOT = 2.0
@@ -41,7 +41,8 @@ def _number_bins(column: Floats) -> Bins:
     sample = np.sort(column[:: math.ceil(len(column) / wanted)])
     sample = sample[: sample.searchsorted(np.nan)]
     sample = sample if len(sample) else np.zeros(1)
-    centre = float(sample[len(sample) // 2])
+    centres = (float(sample[len(sample) // 2]), float(sample[0]))
+    centre = min(centres, key=lambda each: np.square(_crowds(_cells(sample, each), sample)).sum())
     cells = _cells(sample, centre)
     common = np.flatnonzero(sample[:-_SAMPLED_PER_BIN] == sample[_SAMPLED_PER_BIN:])
     edges = np.unique(np.concatenate([cells[::_SAMPLED_PER_BIN], cells[common] + 1, cells[common]]))
@@ -63,6 +64,12 @@ def _number_bins(column: Floats) -> Bins:
 
 
 def _cells(values: Floats, centre: float) -> np.ndarray:
-    """The leading bits of each value's distance from the centre, which suit any spread or skew."""
+    """The leading bits of each value's distance from the centre: the finest cells lie there."""
     with np.errstate(over="ignore"):
         return ordinals((values - centre).astype(np.float32)) >> _CELL_SHIFT
+
+
+def _crowds(cells: np.ndarray, sample: Floats) -> np.ndarray:
+    """How many values share each cell that holds different ones."""
+    starts = np.append(np.flatnonzero(run_starts(cells)), len(cells))
+    return sizes_of(starts)[sample[starts[:-1]] < sample[starts[1:] - 1]]

@@ -92,11 +92,12 @@ def sort_values(values: Floats) -> tuple[Ints, Ints, int]:
         leading &= ~row_mask
         np.bitwise_or(leading, np.arange(chunk.start, chunk.stop), out=order[chunk])
     order.sort()
-    alike = np.empty(len(values) - 1, bool)
-    for chunk in chunks(len(alike)):
-        np.less_equal((order[chunk] ^ order[1:][chunk]).view(np.uint64), row_mask, out=alike[chunk])
+    alike = np.zeros(len(values) + 1, bool)
+    for chunk in chunks(len(values) - 1):
+        differences = (order[chunk] ^ order[1:][chunk]).view(np.uint64)
+        np.less_equal(differences, row_mask, out=alike[1:][chunk])
     order &= row_mask
-    unsure = np.flatnonzero(np.append(alike, False) | np.append(False, alike))
+    (unsure,) = (alike[1:] | alike[:-1]).nonzero()
     rows = order.take(unsure)
     whole = ordinals(values.take(rows), observed < len(values))
     if (whole[:-1] > whole[1:]).any():

@@ -195,8 +195,12 @@ def python(code, **more):
     )
 
 
-@pytest.mark.parametrize(("line", "unwanted"), [("--help", "numpy"), ("grow pima.csv", "pandas")])
+@pytest.mark.parametrize(
+    ("line", "unwanted"),
+    [("--help", "numpy"), ("grow pima.csv", "pandas"), ("predict pima.csv --keep AGE", "pandas")],
+)
 def test_heavy_libraries_load_only_when_needed(line, unwanted):
+    run("grow pima.csv")
     code = f"""import sys; from arftool.cli.main import arf
 arf({line.split()}, standalone_mode=False)
 sys.exit(any(name in sys.modules for name in ("{unwanted}", "matplotlib", "scipy")))"""

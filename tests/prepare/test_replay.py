@@ -10,6 +10,7 @@ from arftool.errors import ArfError
 from arftool.model.schema import UNSEEN
 from arftool.prepare.dataset import prepare
 from arftool.prepare.replay import replay
+from arftool.readers.arrow import to_arrow
 from arftool.settings import gather
 
 NAN = np.nan
@@ -51,7 +52,7 @@ def test_every_row_is_read_with_the_models_types(new):
     expected = [[0, 1, UNSEEN], [0, 1, UNSEEN], [1, UNSEEN, NAN], [8, NAN, 41.5], [12, 13, NAN]]
     np.testing.assert_array_equal(dataset.columns, expected)
     np.testing.assert_array_equal(dataset.response, [NAN] * 3)
-    assert {name: values.to_pylist() for name, values in kept.items()} == {
+    assert {name: to_arrow(values).to_pylist() for name, values in kept.items()} == {
         "ID": ["001", "002", "003"],
         "AGE": ["08", "999", "41,50"],
     }
@@ -60,7 +61,7 @@ def test_every_row_is_read_with_the_models_types(new):
 
 def test_with_a_response_rows_are_chosen_and_counted(new):
     dataset, kept = replay(new, SCHEMA, SETTINGS, response=True, keep=["ID"])
-    assert (dataset.response.tolist(), kept["ID"].to_pylist()) == ([1], ["001"])
+    assert (dataset.response.tolist(), to_arrow(kept["ID"]).to_pylist()) == ([1], ["001"])
     assert (dataset.source.rows_outside_where, dataset.source.rows_without_response) == (1, 1)
 
 
@@ -75,7 +76,12 @@ def test_only_the_predictors_in_use_are_needed():
 def test_kept_columns_keep_their_types():
     frame = TRAINING.assign(age=[1.5, NAN, 2, 3])
     _, kept = replay(frame, SCHEMA, SETTINGS, response=False, keep=["arm", "age", "seen", "region"])
-    assert [values[1].as_py() for values in kept.values()] == [1, None, date(1970, 1, 3), "EU"]
+    assert [to_arrow(values)[1].as_py() for values in kept.values()] == [
+        1,
+        None,
+        date(1970, 1, 3),
+        "EU",
+    ]
 
 
 def test_the_response_is_transformed():

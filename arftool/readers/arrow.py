@@ -1,0 +1,27 @@
+"""A column as an Arrow array, built from buffers, because `pyarrow.array` imports pandas."""
+
+import numpy as np
+import pyarrow as pa
+
+from arftool.readers.table import Column
+
+
+def to_arrow(column: Column) -> pa.Array:
+    def array(kind: pa.DataType, present: np.ndarray, *buffers: np.ndarray | bytes) -> pa.Array:
+        parts = (np.packbits(present, bitorder="little"), *buffers)
+        return pa.Array.from_buffers(kind, len(present), [pa.py_buffer(part) for part in parts])
+
+    present = ~column.blank()
+    if column.textual:
+        texts = [text.strip().encode(errors="replace") for text in column.texts]
+        ends = np.cumsum([0, *map(len, texts)], dtype=np.int64)
+        distinct = array(pa.large_string(), np.ones(len(texts), bool), ends, b"".join(texts))
+        return distinct.take(array(pa.int64(), present, column.values.astype(np.int64)))
+    values = np.where(present, column.values, 0)
+    if column.stored == "date":
+        return array(pa.date32(), present, values.astype(np.int32))
+    if column.stored == "datetime":
+        return array(pa.timestamp("us"), present, np.round(values * 1e6).astype(np.int64))
+    if (np.abs(values) < 2**63).all() and (values == np.round(values)).all():
+        return array(pa.int64(), present, values.astype(np.int64))
+    return array(pa.float64(), present, values)
