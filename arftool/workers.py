@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -28,11 +29,13 @@ class Workers:
         """The caller works too, and idle threads join it, so `work` may itself call `map`."""
         if self.threads is None or len(items) < 2 or not worthwhile:
             return [work(item) for item in items]
-        pending, results = iter(list(enumerate(items))), dict[int, R]()
+        # A helper that never starts stays queued, so `drain` must hold nothing once all is done.
+        pending = iter([(index, partial(work, item)) for index, item in enumerate(items)])
+        results: dict[int, R] = {}
 
         def drain() -> None:
             try:
-                results.update((index, work(item)) for index, item in pending)
+                results.update((index, task()) for index, task in pending)
             finally:
                 deque(pending, 0)  # after an error or Ctrl-C, no thread takes another item
 

@@ -143,7 +143,7 @@ class Ordering:
         cells = BLOCK_CELLS
         if level.rules.criterion.intervals:
             # Its many small calls pay for more columns at once, as far as memory allows.
-            cells = int(np.clip(self._cells // 5, cells, 4 * cells))
+            cells = int(np.clip(self._cells // 6, cells, 4 * cells))
         width = min(cells // rows, slots if rows * slots <= BLOCK_CELLS else -(-slots // 2))
         if width >= 2 * self._width and rows <= BLOCK_CELLS:
             self._widen(width, workers)

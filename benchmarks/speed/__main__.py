@@ -7,7 +7,6 @@ import shutil
 import sys
 import tempfile
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import click
@@ -23,7 +22,11 @@ VERSUS = {"cart": versus.cart, "arf": versus.arf, "pima": versus.pima, "forests"
 def scale() -> None:
     """Memory is the peak of all that the call allocates, plus the data itself."""
     heading("work", "rows × 20", "seconds", "× the row above", "peak memory / data")
-    for name, make, options in (("ARF", inputs.box, {}), ("CART", inputs.friedman, versus.DEEP)):
+    for name, make, options in (
+        ("ARF, planted box", inputs.box, {}),
+        ("ARF, smooth trend", inputs.friedman, {}),
+        ("CART, depth 10", inputs.friedman, versus.DEEP),
+    ):
         before = None
         for rows in (100_000, 1_000_000, 10_000_000):
             frame = make(rows)
@@ -49,13 +52,13 @@ def wide() -> None:
 
 
 def jobs() -> None:
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
+    with tempfile.TemporaryDirectory() as folder:
         data, outputs = shutil.copy(versus.PIMA, folder), [f"{folder}/{i}.json" for i in range(200)]
-        job = partial(output_of, sys.executable, "-m", "arftool", "grow", data, "--out")
-        taken = seconds(lambda: list(pool.map(job, outputs)), 1)
+        command = ["xargs", "-0", "-P", "2", "-n", "1", sys.executable, "-m", "arftool", "grow"]
+        taken = seconds(lambda: output_of(*command, data, "--out", given="\0".join(outputs)), 1)
         expected = arftool.grow(data).fit
         right = sum(arftool.load(output).fit == expected for output in outputs)
-    print(f"\n200 jobs in one folder, two at a time: {right} right, in {taken:.0f} s.")
+    print(f"\n200 jobs in one folder under `xargs -P 2`: {right} right, in {taken:.0f} s.")
 
 
 @click.command(help=__doc__)

@@ -22,9 +22,9 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
     return statistics.median(times)
 
 
-def output_of(*command: object) -> str:
+def output_of(*command: object, given: str | None = None) -> str:
     words = [str(word) for word in command]
-    return subprocess.run(words, check=True, capture_output=True, text=True).stdout
+    return subprocess.run(words, input=given, check=True, capture_output=True, text=True).stdout
 
 
 def in_r(work: str, frame: pd.DataFrame, repeats: int = 5) -> float:
