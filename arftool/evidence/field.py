@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints, run_starts
+from arftool.evidence.moments import Moments
 from arftool.evidence.tails import log_numeric_tail
 from arftool.model.schema import Variable
 from arftool.search.lazy import lazy
@@ -35,31 +36,28 @@ class Field:
     closed_bounds: bool
 
     @lazy
-    def moments(self) -> tuple[float, float]:
-        """The sum of the scores, and of their squares."""
-        return _moments(self.score)
+    def moments(self) -> Moments:
+        return Moments.of(self.score)
 
-    def contrast(self, higher: Bools, lower: Bools) -> float:
+    def among(self, rows: Bools) -> Moments:
+        return Moments.of(self.score.compress(rows))
+
+    def contrast(self, higher: Moments, lower: Moments) -> float:
         """The z score of one set of rows against another; for rates, by their likelihood ratio."""
-        second = self.score.compress(lower)
-        first = self.score.compress(higher) if len(second) else second
-        if not len(first):
+        if not (higher.count and lower.count):
             return 0.0
-        (high, high_squares), (low, low_squares) = _moments(first), _moments(second)
-        difference = high / len(first) - low / len(second)
+        difference, both = higher.mean - lower.mean, higher + lower
         if self.binary:
-            apart = _log_likelihood(high, len(first)) + _log_likelihood(low, len(second))
-            ratio = apart - _log_likelihood(high + low, len(first) + len(second))
+            ratio = _log_likelihood(higher) + _log_likelihood(lower) - _log_likelihood(both)
             return math.copysign(math.sqrt(max(2 * ratio, 0)), difference)
-        squares = high_squares + low_squares - (high + low) ** 2 / (len(first) + len(second))
-        error = math.sqrt(max(squares, 1e-12) / (len(first) * len(second)))
-        return difference / error
+        squares = max(both.count * both.variance, 1e-12)
+        return difference / math.sqrt(squares / (higher.count * lower.count))
 
     def log_p(self, higher: Bools, pool: Bools) -> float:
         """The permutation test of some of a pool's rows against its others. Unlike a z score, it is
         not swayed by a few extreme rows."""
-        scores = self.score.compress(pool)
-        if self.contrast(higher, pool & ~higher) <= 0 or scores.min() == scores.max():
+        scores, others = self.score.compress(pool), self.among(pool & ~higher)
+        if self.contrast(self.among(higher), others) <= 0 or scores.min() == scores.max():
             return 0.0
         standardised, starts = (scores - scores.mean()) / scores.std(), np.array([0, len(scores)])
         return float(log_numeric_tail(standardised, higher.compress(pool), starts)[0])
@@ -133,28 +131,25 @@ class Evidence:
     threshold: float
 
     @classmethod
-    def of(cls, field: Field, inside: Bools) -> "Evidence":
-        scores, (total, squares) = field.score.compress(inside), field.moments
-        count, others = len(scores), len(inside) - len(scores)
-        within, within_squares = _moments(scores)
+    def of(cls, field: Field, inside: Moments) -> "Evidence":
+        outside = field.moments - inside
         if field.binary:
-            high, low = (within + 0.5) / (count + 1), (total - within + 0.5) / (others + 1)
+            high, low = ((each.total + 0.5) / (each.count + 1) for each in (inside, outside))
             absent = math.log((1 - low) / (1 - high))
             slope = math.log(high / low) + absent
             return cls(slope, absent / slope) if slope > 0 else cls(0.0, 0.0)
-        high, low = within / count, (total - within) / others
-        pooled = (squares - count * high * high - others * low * low) / len(inside)
-        variance = max(pooled, within_squares / count - high * high, 1e-6)
-        return cls(max(high - low, 0) / variance, (high + low) / 2)
+        within = inside.count * inside.variance + outside.count * outside.variance
+        variance = max(within / field.moments.count, inside.variance, 1e-6)
+        return cls(max(inside.mean - outside.mean, 0) / variance, (inside.mean + outside.mean) / 2)
 
     def __call__(self, sums: S, counts: Any) -> S:
         """Of groups of rows, given their scores' sums."""
-        return (sums - counts * self.threshold) * self.slope
+        evidence = counts * -self.threshold
+        evidence += sums
+        evidence *= self.slope
+        return evidence
 
 
-def _moments(scores: Floats) -> tuple[float, float]:
-    return float(scores.sum()), float(np.einsum("i,i", scores, scores))
-
-
-def _log_likelihood(events: float, rows: int) -> float:
-    return sum(count * math.log(count / rows) for count in (events, rows - events) if count > 0)
+def _log_likelihood(rows: Moments) -> float:
+    counts = (rows.total, rows.count - rows.total)
+    return sum(count * math.log(count / rows.count) for count in counts if count > 0)

@@ -11,8 +11,9 @@ from functools import reduce
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats
+from arftool.arrays import Bools, Floats, Ints
 from arftool.evidence.field import Evidence, Field, Profile
+from arftool.evidence.moments import Moments
 from arftool.growth import bounds
 from arftool.growth.conditions import as_levels
 from arftool.model.condition import Condition, Rule, merged
@@ -54,16 +55,16 @@ def refined(
 
 
 class _Fitting:
+    """`anchored` is of the rows that are both inside and in the original `node`."""
+
     def __init__(self, rule: Rule, field: Field) -> None:
         self.field, self.everyone = field, np.ones(len(field.score), bool)
         self.conditions = {condition.variable: condition for condition in rule}
         self.met = {each.variable: each.holds(field.columns[each.variable]) for each in rule}
-        self.inside = self._pool(None)
-        self.evidence = Evidence.of(field, self.inside)
-        self.node = np.flatnonzero(self.inside)
-        scores = field.score.take(self.node)
-        others = (field.moments[0] - scores.sum()) / (len(self.inside) - len(scores))
-        self.excess = scores - others
+        self.inside = self.node = self._pool(None)
+        self.moments = self.anchored = field.among(self.inside)
+        self.ordinary = (field.moments - self.moments).mean
+        self.least_excess = ANCHOR * self._excess(self.moments)
 
     def settle(self, costs: dict[int, float]) -> None:
         """Refit these variables in turn, each at its cost, until the rows stop changing."""
@@ -80,30 +81,48 @@ class _Fitting:
         if self.field.log_p(self.inside, pool) < most_log_p or pool.all():
             return True
         del self.conditions[variable], self.met[variable]
-        self.inside, self.evidence = pool, Evidence.of(self.field, pool)
+        self.inside, self.moments = pool, self.field.among(pool)
+        self.anchored = self.field.among(pool & self.node)
         return False
 
     def _refit(self, variable: int, cost: float) -> bool:
-        field, pool, inside = self.field, self._pool(variable), self.inside
+        field, pool = self.field, self._pool(variable)
         refit = _refit_levels if field.variables[variable].kind == "factor" else _refit_range
-        condition = refit(field, variable, pool, inside, self.evidence, cost)
-        if not condition and variable not in self.conditions:
+        condition = refit(
+            field, variable, pool, self.inside, Evidence.of(field, self.moments), cost
+        )
+        if condition == self.conditions.get(variable):
             return False
         meets = condition.holds(field.columns[variable]) if condition else self.everyone
         now = pool & meets
-        if not field.min_size <= np.count_nonzero(now) < len(now):
+        (changed,) = (now != self.inside).nonzero()
+        if len(changed) and not self._become(now, changed):
             return False
-        changed = bool((now != inside).any())
-        if changed:
-            adrift = self.excess.compress(now.take(self.node)).sum() < ANCHOR * self.excess.sum()
-            if adrift or field.contrast(now & inside, now & ~inside) > DILUTION_Z:
-                return False
-            self.inside, self.evidence = now, Evidence.of(field, now)
         if condition:
             self.conditions[variable], self.met[variable] = condition, meets
         else:
             del self.conditions[variable], self.met[variable]
-        return changed
+        return bool(len(changed))
+
+    def _become(self, rows: Bools, changed: Ints) -> bool:
+        """Take these rows as the subset, unless they are too few, adrift or diluted."""
+        scores = self.field.score.take(changed)
+        joins, in_node = rows.take(changed), self.node.take(changed)
+        gained, lost, back, gone = (
+            Moments.of(scores.compress(which))
+            for which in (joins, ~joins, joins & in_node, ~joins & in_node)
+        )
+        stayed, anchored = self.moments - lost, self.anchored + back - gone
+        if not self.field.min_size <= stayed.count + gained.count < len(rows):
+            return False
+        adrift = self._excess(anchored) < self.least_excess
+        if adrift or self.field.contrast(stayed, gained) > DILUTION_Z:
+            return False
+        self.inside, self.moments, self.anchored = rows, stayed + gained, anchored
+        return True
+
+    def _excess(self, rows: Moments) -> float:
+        return rows.total - rows.count * self.ordinary
 
     def _pool(self, without: int | None) -> Bools:
         """The rows that meet every condition but one."""
@@ -113,7 +132,7 @@ class _Fitting:
 
 def halves(rule: Rule, inside: Bools, field: Field) -> tuple[Rule, Rule] | None:
     """The two parts of a subset that spans a stretch of ordinary rows, if it does."""
-    evidence, count = Evidence.of(field, inside), np.count_nonzero(inside)
+    evidence, count = Evidence.of(field, field.among(inside)), np.count_nonzero(inside)
     for own in (condition for condition in rule if condition.levels is None):
         profile = field.along(own.variable, inside, evidence)
         sums = profile.sums

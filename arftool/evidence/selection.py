@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -63,7 +64,7 @@ def _refined(seed: Seed, field: Field) -> list[Finding]:
     if not parts or min(map(np.count_nonzero, masks)) < field.min_size:
         return [_measured(seed, rule, inside, field)]
     # Each half is refitted with the other made to look ordinary, so that they stay apart.
-    ordinary = field.score[~inside].mean()
+    ordinary = (field.moments - field.among(inside)).mean
     views = [replace(field, score=np.where(mask, ordinary, field.score)) for mask in masks[::-1]]
     return [
         _measured(seed, *refined(part, seed.variable, seed.others, view), field)
@@ -72,9 +73,9 @@ def _refined(seed: Seed, field: Field) -> list[Finding]:
 
 
 def _measured(seed: Seed, rule: Rule, inside: Bools, field: Field) -> Finding:
-    rows, size, (total, squares) = np.flatnonzero(inside), len(inside), field.moments
-    mean, overall = float(field.score.take(rows).sum()) / len(rows), total / size
-    distance = (mean - overall) * math.sqrt(len(rows) / (squares / size - overall * overall))
+    rows, size = np.flatnonzero(inside), len(inside)
+    mean = float(field.score.take(rows).sum()) / len(rows)
+    distance = (mean - field.moments.mean) * math.sqrt(len(rows) / field.moments.variance)
     z = distance * math.sqrt((size - 1) / (size - len(rows)))
     return Finding(seed, rule, rows, mean, distance, z < min(STANDS_OUT_Z, seed.z - 1e-3))
 
@@ -88,13 +89,13 @@ def _distinct(ranked: list[Finding], field: Field) -> list[Finding]:
         if not any(_repeats(finding, inside, *better, field) for better in kept):
             kept.append((finding, inside))
 
-    background = ~np.logical_or.reduce([inside for _, inside in kept])
-    explained, needed = np.zeros_like(background), set()
+    background = field.among(~reduce(np.logical_or, (inside for _, inside in kept)))
+    explained, needed = np.zeros(len(field.score), bool), set()
     for finding, inside in sorted(kept, key=lambda each: -each[0].mean):
         rest = inside & ~explained
         mostly_its_own = np.count_nonzero(rest) >= ALIKE * len(finding.rows)
         least_z = STANDS_OUT_Z / 2 if finding is ranked[0] else DILUTION_Z
-        if mostly_its_own or field.contrast(rest, background) > least_z:
+        if mostly_its_own or field.contrast(field.among(rest), background) > least_z:
             needed.add(id(finding))
             explained |= inside
     return [finding for finding, _ in kept if id(finding) in needed]
@@ -104,5 +105,6 @@ def _repeats(finding: Finding, inside: Bools, better: Finding, outer: Bools, fie
     shared = np.count_nonzero(inside & outer)
     if shared >= ALIKE * (len(finding.rows) + len(better.rows) - shared):
         return True
-    nested = shared >= ALIKE * len(finding.rows)
-    return bool(nested and field.contrast(inside & outer, outer & ~inside) < STANDS_OUT_Z)
+    if shared < ALIKE * len(finding.rows):
+        return False
+    return field.contrast(field.among(inside & outer), field.among(outer & ~inside)) < STANDS_OUT_Z

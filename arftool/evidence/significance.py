@@ -16,6 +16,8 @@ ROOT_SHARE = 0.7
 TYPICAL_Z = 4.5
 """A z score near the threshold, at which to count tries for purposes other than a p-value."""
 _HOPELESS = np.log(1000)
+_CERTAIN = -800.0
+"""A p-value whose log is surely below this is reported as the least there is, however found."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,10 @@ class Testing:
             z = by_node(standardised * offer.inside)[None] / spread
         log_p = tails.log_normal_tail(np.abs(z))
         hopeful = (log_p + log_search < _HOPELESS) & (np.abs(z) > 0.5)
+        if not (self.classes or self.binary) and log_p.min() < _CERTAIN:
+            fewer, largest = np.minimum(inside, size - inside), np.abs(standardised).max()
+            bound = tails.log_bernstein_tail(np.abs(z) * spread, fewer, largest)
+            hopeful &= bound + log_search > _CERTAIN
         if self.mode != "adjusted" or not hopeful.any():
             return z, log_p
         which, higher = hopeful.nonzero()[1], z[hopeful] > 0

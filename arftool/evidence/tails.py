@@ -20,6 +20,11 @@ def log_normal_tail(z: Floats) -> Floats:
     return np.where(z < 30, exact, -far * far / 2 - np.log(far * math.sqrt(2 * math.pi)))
 
 
+def log_bernstein_tail(total: Floats, drawn: Ints, largest: float) -> Floats:
+    """An upper bound for standardised values no further from 0 than `largest` (Hoeffding 1963)."""
+    return -total * total / (2 * (drawn + largest * total / 3))
+
+
 def log_hypergeometric_tail(hits: Ints, drawn: Ints, events: Ints, size: Ints) -> Floats:
     """Fisher's exact test, for more `hits` than expected."""
     first = _log_choose(events, hits) + _log_choose(size - events, drawn - hits)
