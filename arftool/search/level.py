@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from arftool.arrays import Floats, Ints, chunks, ranges, sizes_of, starts_of
+from arftool.arrays import Floats, Ints, by_item, chunks, ranges, sizes_of, starts_of
 from arftool.search.criteria import Criterion, Sides
 from arftool.search.lazy import lazy
 
@@ -124,8 +124,7 @@ class Runs:
     @lazy
     def sides(self) -> Sides:
         left = self.left.astype(np.float64)
-        right = self.level.sizes[self.nodes].astype(np.float64).repeat(self.lengths)
-        right -= left
+        right = by_item(self.level.sizes[self.nodes].astype(np.float64), self.lengths) - left
         return Sides(left, right, self.nodes, self.lengths, self.level.shares)
 
     @lazy

@@ -143,7 +143,8 @@ class Ordering:
         cells = BLOCK_CELLS
         if level.rules.criterion.intervals:
             # Its many small calls pay for more columns at once, as far as memory allows.
-            cells = int(np.clip(self._cells // 6, cells, 4 * cells))
+            tied = any(block.ranks is not None for block in self._blocks)
+            cells = int(np.clip(self._cells // (20 if tied else 6), cells, 4 * cells))
         width = min(cells // rows, slots if rows * slots <= BLOCK_CELLS else -(-slots // 2))
         if width >= 2 * self._width and rows <= BLOCK_CELLS:
             self._widen(width, workers)
@@ -151,8 +152,8 @@ class Ordering:
         factor = np.broadcast_to(factor, (slots, len(level.sizes)))
 
         def search_block(block: _Block) -> Found:
-            sums, missing = level.running_sums(self._follow(block)), self.predictors.missing_rank
-            found = scan(level, sums, block.ranks, factor[block.slots].flatten(), missing)
+            keys, missing = self._follow(block), self.predictors.missing_rank
+            found = scan(level, keys, block.ranks, factor[block.slots].flatten(), missing)
             if level.rules.criterion.intervals:
                 level.post(found.score)
             return found

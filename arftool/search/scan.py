@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, concatenated, run_starts
+from arftool.arrays import Bools, Floats, Ints, by_item, concatenated, run_starts, sizes_of
 from arftool.search.cuts import best_cuts, between_quantiles
 from arftool.search.groups import best_groups
 from arftool.search.intervals import Stretches, best_intervals
@@ -31,19 +31,22 @@ class Found:
     levels: Ints
 
 
-def scan(level: Level, sums: Ints, ranks: Ints | None, factor: Bools, missing: int) -> Found:
-    """Search the running sums of columns laid end to end, each sorted within every node.
+def scan(
+    level: Level, keys: np.ndarray, ranks: np.ndarray | None, factor: Bools, missing: int
+) -> Found:
+    """Search columns of positions, laid end to end, each sorted within every node.
 
     `ranks` is None if no values tie or are missing. A missing value's rank is `missing`, and
     `factor` says which segments hold unordered factors.
     """
-    columns = len(factor) // len(level.sizes)
+    columns, sums = len(factor) // len(level.sizes), level.running_sums(keys)
     if ranks is None:
         return scan_runs(level.untied_runs(columns), sums, np.zeros(len(factor), bool), factor)
     runs, ends = _runs(level, ranks, np.concatenate([level.sizes] * columns))
     has_missing = ranks[ends[runs.starts[1:] - 1]] & missing == missing
-    codes = ranks.take(ends) & missing if factor.any() else None
-    return scan_runs(runs, sums.take(ends, axis=1), has_missing, factor, codes)
+    sums, codes = sums.take(ends, axis=1), ranks.take(ends) & missing if factor.any() else None
+    del ends
+    return scan_runs(runs, sums, has_missing, factor, codes)
 
 
 def scan_runs(
@@ -96,7 +99,7 @@ def _runs(level: Level, ranks: Ints, sizes: Ints) -> tuple[Runs, Ints]:
     ends = np.append(np.flatnonzero(fresh[1:]), len(ranks) - 1)
     starts = np.append(ends.searchsorted(firsts), len(ends))
     nodes = np.arange(len(sizes)) % len(level.sizes)
-    return Runs(level, starts, nodes, ends - (firsts - 1).repeat(np.diff(starts))), ends
+    return Runs(level, starts, nodes, ends - by_item(firsts - 1, sizes_of(starts))), ends
 
 
 def _find_cuts(found: Found, runs: Runs, sums: Ints, segments: Ints, gapped: Ints) -> None:
@@ -109,11 +112,11 @@ def _find_cuts(found: Found, runs: Runs, sums: Ints, segments: Ints, gapped: Int
         part_sums, observed, barred = sums[:, places], found.observed[tried], None
         if level.rules.quantiles:
             barred = between_quantiles(part, observed, level.rules.quantiles)
-        shifted = part
+        shifted = replace(part) if len(gapped) else part  # a copy frees what it caches
         if with_missing:
             absent = level.sizes[part.nodes] - observed
-            shifted = replace(part, left=part.left + absent.repeat(part.lengths))
-            part_sums = part_sums - part_sums[:, part.starts[1:] - 2].repeat(part.lengths, axis=1)
+            shifted = replace(part, left=part.left + by_item(absent, part.lengths))
+            part_sums = part_sums - by_item(part_sums[:, part.starts[1:] - 2], part.lengths)
         scores, cuts = best_cuts(shifted, part_sums, barred)
         ends, spans = part.left[cuts], cuts - part.starts[:-1] + 1
         if with_missing:
