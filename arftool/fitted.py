@@ -1,7 +1,7 @@
 """The model objects that `grow`, `forest`, `boost` and `load` return."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
@@ -86,7 +86,7 @@ class Model(Generic[F]):
         notes, dropped = rows.source.notes, rows.source.rows_read - len(rows)
         if dropped:
             notes += (f"Left out {dropped:,} of the new rows: no response, or outside `where`.",)
-        seen = is_training_data(self.fit, rows)
+        seen = is_training_data(self.fit, rows, settings)
         if seen:
             notes += (SEEN_WARNING,)
         return replace(validation, notes=notes, seen=seen)
@@ -103,7 +103,7 @@ class Model(Generic[F]):
         self,
         path: PathLike,
         *,
-        compare: "Model[Any] | Sequence[Model[Any]]" = (),
+        compare: "Model[Any] | Iterable[Model[Any]]" = (),
         data: "Data | None" = None,
         plots: bool = True,
         title: str | None = None,
@@ -115,7 +115,7 @@ class Model(Generic[F]):
         """Write the PDF report. `compare` sets other models' subsets beside this one's."""
         from arftool.report.document import report_pdf
 
-        models = [self, *(compare if isinstance(compare, Sequence) else [compare])]
+        models = [self, *(compare if isinstance(compare, Iterable) else [compare])]
         if not all(isinstance(model, Model) for model in models):
             raise UsageError("compare takes models. Open a saved one with arftool.load.")
         for model in models:

@@ -11,6 +11,7 @@ from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.schema import Dataset
 from arftool.model.storage import relative
 from arftool.prepare.dataset import prepare
+from arftool.settings import Settings
 
 _REMEDY = "Give the original data with --data PATH, or leave the plots out with --no-plots."
 
@@ -35,11 +36,14 @@ def training_rows(fit: Analysis | Ensemble, given: Any = None) -> Dataset:
     return rows
 
 
-def is_training_data(fit: Analysis | Ensemble, data: Dataset) -> bool:
+def is_training_data(fit: Analysis | Ensemble, data: Dataset, read_as: Settings) -> bool:
     """Whether data read for validation is the model's own. An ensemble knows only its file."""
-    if isinstance(fit, Ensemble) or _same_file(fit, data):
-        return _same_file(fit, data)
+    if isinstance(fit, Ensemble):
+        same_part = (read_as.sheet, read_as.member) == (fit.settings.sheet, fit.settings.member)
+        return same_part and _same_file(fit, data)
     if len(data) != fit.rows + (fit.holdout.n if fit.holdout else 0):
+        return False
+    if len(fit.trees[0].nodes) == 1 and not _same_file(fit, data):  # a mean alone may be chance
         return False
     return _gives_same_figures(fit, set_aside(data, fit.settings)[0])
 

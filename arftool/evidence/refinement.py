@@ -189,8 +189,8 @@ def _refit_range(
     if worths[start, end] <= sums[-1] + missing and not pool.all():
         return None
     # Beside missing rows that make a subset alone, a range could lie anywhere, and pays for that.
-    by_chance = sums[end] - sums[start] < min(missing, math.log(last + 1) + BOUND_COST)
-    if start == end or by_chance:
+    price = math.log(last + 1) + BOUND_COST * ((start > 0) + (end < last))
+    if start == end or sums[end] - sums[start] < min(missing, price):
         return Condition(variable, levels=(), missing=True)
     start = start and best_start(end, 1, _likelihood_median)
     end = end if end == last else best_end(start, last - 1, _likelihood_median)

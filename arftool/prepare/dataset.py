@@ -13,6 +13,7 @@ from arftool.prepare.encoding import Encoded, encode, first_typed
 from arftool.prepare.question import Question, ask
 from arftool.prepare.response import encode_response, targets_of
 from arftool.prepare.rules import NO_RULES, Rules, check_recode, rules_by_column
+from arftool.prepare.subjects import repeated_subjects
 from arftool.prepare.where import kept_rows
 from arftool.readers.choice import Names
 from arftool.readers.formats import DataSource, open_source
@@ -38,7 +39,6 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
     rules = rules_by_column(names, settings)
     columns = load_columns(table, [question.response, *question.predictors], rules, notes)
     rows_read = len(columns[question.response].values)
-    subjects = _subject_columns(table, columns)
     rows, filters = kept_rows(columns, rules)
 
     column = columns.pop(question.response).take(rows)
@@ -53,6 +53,7 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
     targets = targets_of(response, column, settings.highresp, notes)
     rows_kept = len(outcome)
     rows, outcome = with_response(rows, outcome)
+    repeated = repeated_subjects(table, columns, rows)
 
     chosen = (columns.pop(name).take(rows) for name in question.predictors)
     predictors = _predictors(chosen, rules, question, (response, outcome), table.notation, notes)
@@ -64,7 +65,7 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
         rows_read - rows_kept,
         rows_kept - len(outcome),
         tuple(dict.fromkeys(notes)),
-        screening.repeated_subjects([column.take(rows) for column in subjects]),
+        repeated,
     )
     schema = Schema(response, variables, targets, question.transform, filters)
     return Dataset(schema, values, outcome, origin)
@@ -99,14 +100,6 @@ def with_response(rows: Ints | None, outcome: Floats) -> tuple[Ints | None, Floa
         return rows, outcome
     present = np.flatnonzero(~missing)
     return present if rows is None else rows[present], outcome[present]
-
-
-def _subject_columns(table: Table, loaded: Mapping[str, Column]) -> list[Column]:
-    """Those that are not predictors are read too, as repeated subjects mislead the tests anyway."""
-    names = [name for name in table.names if screening.SUBJECT.fullmatch(name)]
-    others = [name for name in names if name not in loaded]
-    found = [loaded[name] for name in names if name in loaded]
-    return found + table.load(others, set(others)) if others else found
 
 
 def _predictors(

@@ -1,7 +1,6 @@
 """Predictors that cannot help: identifiers, constants, and copies of the response."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -70,19 +69,6 @@ def fault_of(variable: Variable, values: Floats, named: bool, declared: bool) ->
         return "identifier"
     repeated = SUBJECT.fullmatch(variable.name) and len(np.unique(values)) > FEWEST_ROWS
     return "repeated identifier" if repeated else None
-
-
-def repeated_subjects(columns: Sequence[Column]) -> str | None:
-    """The first of these identifiers, if all repeat: a number alone may recur at each site."""
-    repeating = []
-    for column in columns:
-        known = column.values[~column.blank()]
-        distinct = len(np.unique(known))
-        if distinct == len(column.values):
-            return None
-        if FEWEST_ROWS < distinct < len(known):
-            repeating.append(column.name)
-    return next(iter(repeating), None)
 
 
 def check_levels(variable: Variable) -> None:

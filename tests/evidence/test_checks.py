@@ -245,3 +245,12 @@ def test_validation_knows_the_training_frame():
     model = arftool.grow(frame, holdout=0.3)
     assert model.validate(frame).seen
     assert not model.validate(planted_box(1)[0]).seen
+
+
+@pytest.mark.parametrize("fit", [arftool.grow, arftool.boost])
+def test_another_sheet_of_the_same_file_is_new_data(fit, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "trials.xlsx") as book:
+        for seed, name in enumerate(["first", "second"]):
+            planted_box(seed, 300, 2)[0].to_excel(book, sheet_name=name, index=False)
+    model = fit(path, sheet="first", max_depth=2)
+    assert [model.validate(path, sheet=each).seen for each in ("first", "second")] == [True, False]

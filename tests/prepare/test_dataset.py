@@ -255,6 +255,15 @@ def test_repeated_subjects_are_seen_whatever_the_predictors(options, repeated):
     assert prepare(frame, gather(options)).source.repeated_subjects == repeated
 
 
+def test_subjects_numbered_within_sites_and_unreadable_columns_raise_no_alarm():
+    rows = np.arange(120)
+    frame = pd.DataFrame({"SITEID": rows // 30, "SUBJID": rows % 30, "x": rows % 7, "y": rows % 11})
+    frame.insert(0, "patient", [[row] for row in rows])
+    settings = gather({"predictors": "x"})
+    assert prepare(frame, settings).source.repeated_subjects is None
+    assert prepare(frame.assign(SUBJID=rows % 10), settings).source.repeated_subjects == "SUBJID"
+
+
 def test_a_default_target_that_reads_as_no_event_is_pointed_out():
     frame = pd.DataFrame({"x": range(40), "y": ["Event", "No event"] * 20})
     assert "--highresp" in " ".join(prepare(frame, Settings()).source.notes)

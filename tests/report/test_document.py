@@ -229,6 +229,7 @@ def test_the_summary_warns_of_repeated_subjects(samples, report_of):
     assert "Some values of USUBJID have several rows" in summary
     assert "at most 5%" not in summary
     assert "Some values of USUBJID" in str(model)
+    assert "Some values of USUBJID" in text_of(pages_of(report_of(model, compare=model))[0])
 
 
 def test_checks_stand_beside_the_findings(samples, report_of):

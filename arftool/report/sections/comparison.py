@@ -12,6 +12,7 @@ from arftool.model.condition import selected
 from arftool.model.findings import Subset
 from arftool.report.chapter import METHOD_NAMES, Chapter, Story
 from arftool.report.forest import Entry, forest_table, overall_entry, subset_entry
+from arftool.report.sections.summary import repeats_warnings
 from arftool.report.sections.validation import error_text
 from arftool.report.tables import Cell, Column, table
 from arftool.report.text import Span, heading, paragraph
@@ -33,6 +34,7 @@ def comparison(chapters: Sequence[Chapter[Fit]]) -> Story:
         "are set side by side here, and each then has a report of its own. The p-values of one "
         "model do not allow for the others having been tried."
     )
+    yield from repeats_warnings(chapters)
     columns = [
         Column("Model", words=True),
         Column("Data", words=True),

@@ -1,6 +1,7 @@
 """Summary: the question and its answer, on one page that can be read alone."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from arftool import sentences
@@ -33,8 +34,12 @@ def data_paragraph(chapter: Chapter[Fit], *more: str) -> Story:
         f": {text}." if len(text := listed(names, most=30)) < 400 else ", listed under Methods."
     )
     yield labelled("Data.", " ".join([sentences.rows_used(chapter.fit), *more, searched]))
-    if warning := sentences.repeats_warning(chapter.fit):
-        yield labelled("Warning.", warning.replace("`", ""))
+    yield from repeats_warnings([chapter])
+
+
+def repeats_warnings(chapters: Sequence[Chapter[Fit]]) -> Story:
+    warnings = dict.fromkeys(sentences.repeats_warning(chapter.fit) for chapter in chapters)
+    yield from (labelled("Warning.", each.replace("`", "")) for each in warnings if each)
 
 
 def forest_entries(chapter: Chapter[Analysis], subsets: list[Subset]) -> list[Entry]:
