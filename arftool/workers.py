@@ -15,14 +15,19 @@ import numpy as np
 T = TypeVar("T")
 R = TypeVar("R")
 
+THREAD_CELLS = 1 << 18
+"""The rows × predictors from which trees, grown side by side, gain from threads."""
+
 
 @dataclass(frozen=True)
 class Workers:
-    """`spare` threads help the calling one. `batches` takes whole resamples, and may be remote."""
+    """`spare` threads help the calling one. `batches` takes whole resamples, unless an executor
+    was `given`. Threads are not `worthwhile` for small arrays, as they then wait on each other."""
 
     spare: int = 0
     threads: Executor | None = None
     batches: Executor | None = None
+    given: Executor | None = None
     show_progress: bool = False
 
     def map(self, work: Callable[[T], R], items: Sequence[T], worthwhile: bool = True) -> list[R]:
@@ -46,9 +51,12 @@ class Workers:
                 helper.result()
         return [results.pop(index) for index in range(len(items))]
 
-    def map_batches(self, work: Callable[[T], R], items: Sequence[T], label: str) -> Iterator[R]:
+    def map_batches(
+        self, work: Callable[[T], R], items: Sequence[T], label: str, worthwhile: bool = True
+    ) -> Iterator[R]:
         """Results in order. Batches are cut before they get here, so cores never change them."""
-        results = self.batches.map(work, items) if self.batches else map(work, items)
+        executor = self.given or (self.batches if worthwhile else None)
+        results = executor.map(work, items) if executor else map(work, items)
         return iter(self.progress(results, label, len(items)))
 
     def progress(self, items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
@@ -72,7 +80,7 @@ def working(jobs: int | None, quiet: bool, executor: Executor | None = None) -> 
     pools = [ThreadPoolExecutor(count - 1), ThreadPoolExecutor(count)] if count > 1 else []
     threads, batches = pools or (None, None)
     try:
-        yield Workers(count - 1, threads, executor or batches, not quiet)
+        yield Workers(count - 1, threads, batches, executor, not quiet)
     finally:
         for pool in pools:
             pool.shutdown(wait=False, cancel_futures=True)

@@ -20,7 +20,7 @@ from arftool.planning import plan_for
 from arftool.prediction import by_votes
 from arftool.search.predictors import Predictors
 from arftool.settings import Settings
-from arftool.workers import SERIAL, Workers
+from arftool.workers import SERIAL, THREAD_CELLS, Workers
 
 FOLDS = 5
 IMPORTANCE_ROWS = 1000
@@ -43,7 +43,8 @@ def boost(data: Dataset, predictors: Predictors, settings: Settings, workers: Wo
     count, classes = min(FOLDS, len(data)), len(data.schema.response.levels)
     fold = folds(data.response, count, settings.seed)
     work = partial(_run, data, predictors.ranked(), np.array(data.columns), settings, fold)
-    model, *checks = workers.map_batches(work, range(-1, count), "folds")
+    large = len(data) * len(predictors) > THREAD_CELLS
+    model, *checks = workers.map_batches(work, range(-1, count), "folds", large)
     tally, errors = Tally(len(data), classes), []
     for round_ in range(len(model.votes)):
         for run in checks:

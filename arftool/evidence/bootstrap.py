@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from arftool.arrays import Bools
 from arftool.evidence.intervals import centre
 from arftool.evidence.sampling import batches, stream
+from arftool.evidence.selection import THREAD_ROWS
 from arftool.evidence.subsets import aimed_findings
 from arftool.growth.plan import Sample
 from arftool.model.condition import Rule, selected
@@ -66,9 +68,7 @@ def stability(
     repeats: list[_Repeat] = []
     for question, cp in questions:
         repeat = partial(_repeat, question, cp, originals, data, predictors.ranked(), settings)
-        repeats += [
-            each for batch in workers.map_batches(repeat, pieces, "resamples") for each in batch
-        ]
+        repeats += chain(*workers.map_batches(repeat, pieces, "resamples", len(data) > THREAD_ROWS))
 
     splits, recurring = [], []
     for index, original in enumerate(originals):

@@ -15,7 +15,7 @@ from arftool.model.tree import Tree
 from arftool.planning import Question
 from arftool.search.predictors import Predictors
 from arftool.settings import Settings
-from arftool.workers import Workers
+from arftool.workers import THREAD_CELLS, Workers
 
 ROUNDS = 40
 
@@ -40,7 +40,8 @@ def against_junk(
     own = question.plan.without_rivals()
     plan = Plan(own.rules, own.classes, max_depth=1, on_ranks=own.on_ranks)
     play = partial(_junk_scores, predictors, question.response(data), plan, sample, settings)
-    junk = np.array(list(workers.map_batches(play, range(ROUNDS), "junk")))
+    large = len(data) * len(predictors) > THREAD_CELLS
+    junk = np.array(list(workers.map_batches(play, range(ROUNDS), "junk", large)))
     wins = (np.array([node.score for node, _ in split]) > junk + 1e-9).mean(axis=0).tolist()
     share: dict[int | None, float] = {n.number: w for (n, _), w in zip(split, wins, strict=True)}
     return [

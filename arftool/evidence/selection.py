@@ -17,6 +17,8 @@ MOST_REFINED = 30
 ALIKE = 0.8
 """Two subsets that share this much of their rows are one."""
 STANDS_OUT_Z = 3.0
+THREAD_ROWS = 50_000
+"""Refinement gains from threads only past this many rows."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def findings(seeds: list[Seed], field: Field, refine: bool, workers: Workers) ->
         return [each for each in better if not each.local] or [finding]
 
     found = [
-        each for some in workers.map(follow, seeds, len(field.score) > 50_000) for each in some
+        each for some in workers.map(follow, seeds, len(field.score) > THREAD_ROWS) for each in some
     ]
     found.sort(key=lambda finding: -round(finding.distance, 6))
     return _distinct(found, field) if refine and len(found) > 1 else found

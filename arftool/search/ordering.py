@@ -14,6 +14,8 @@ from arftool.workers import Workers
 
 BLOCK_CELLS = 1 << 17
 """Columns are searched in blocks of about this many values, which stay in the cache."""
+_SHARED = 5
+"""Threads pay for themselves from this many blocks."""
 
 
 @dataclass(frozen=True)
@@ -145,7 +147,8 @@ class Ordering:
             # Its many small calls pay for more columns at once, as far as memory allows.
             tied = any(block.ranks is not None for block in self._blocks)
             cells = int(np.clip(self._cells // (20 if tied else 6), cells, 4 * cells))
-        width = min(cells // rows, slots if rows * slots <= BLOCK_CELLS else -(-slots // 2))
+        shared = rows * slots > _SHARED * BLOCK_CELLS
+        width = min(cells // rows, -(-slots // 2) if shared else slots)
         if width >= 2 * self._width and rows <= BLOCK_CELLS:
             self._widen(width, workers)
         factor = self.predictors.levels[self.variables] > 0
@@ -158,7 +161,7 @@ class Ordering:
                 level.post(found.score)
             return found
 
-        found = workers.map(search_block, self._blocks, rows * slots > BLOCK_CELLS)
+        found = workers.map(search_block, self._blocks, shared)
         self._rows, self._move, self._first = rows, None, 0
         level.untied.clear()  # they refer back to the level, and would outlive it
         return joined(found)
