@@ -15,8 +15,8 @@ from arftool.arrays import Floats, Ints, run_starts
 from arftool.search.criteria import ActiveRegion
 from arftool.search.level import Runs
 
-STORED_TIER = 5
-"""Few blocks of under 2**5 points are ever asked about, so their extremes are not stored."""
+STORED_TIER = 4
+"""Few blocks of under 2**4 points are ever asked about, so their extremes are not stored."""
 _FIRST_PAIRS = 3000
 _HALVES = np.array([[0], [1]])
 

@@ -1,6 +1,6 @@
 """Subsets, and the bootstrap, junk, holdout and validation checks on them."""
 
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
@@ -130,9 +130,9 @@ def test_validation_recounts_new_data():
 def test_cores_and_executors_change_nothing(options):
     options = {"bootstrap": 50, "junk": 2, **options}
     expected = arftool.grow(PIMA, jobs=1, **options).fit
-    assert arftool.grow(PIMA, jobs=3, **options).fit == expected
-    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        assert arftool.grow(PIMA, executor=pool, **options).fit == expected
+    for pool in (ThreadPoolExecutor(3), ProcessPoolExecutor(2, get_context("spawn"))):
+        with pool:
+            assert arftool.grow(PIMA, executor=pool, **options).fit == expected
 
 
 def test_a_dask_cluster_gives_the_same_models():
