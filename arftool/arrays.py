@@ -20,7 +20,8 @@ CHUNK = 1 << 17
 
 def chunks(length: int) -> list[slice]:
     """Pieces in which to work through a long array, so that temporary ones stay in the cache."""
-    return [slice(start, min(start + CHUNK, length)) for start in range(0, length, CHUNK)]
+    count = -(-length // CHUNK)
+    return [slice(length * each // count, length * (each + 1) // count) for each in range(count)]
 
 
 def index_type(length: int) -> type[np.signedinteger]:

@@ -7,7 +7,7 @@ costs the same however large the node.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,19 +17,8 @@ from arftool.search.cuts import cut_scores
 from arftool.search.level import Level, Runs
 from arftool.search.predictors import Predictors, sort_values
 from arftool.search.scan import Found, scan_runs
+from arftool.search.tally import Tally, tallies_of
 from arftool.workers import Workers
-
-
-@dataclass(frozen=True)
-class _Tally:
-    """Of each bin that holds rows. `rise` is no less than the sum of its positive statistics."""
-
-    code: Ints
-    mixed: Bools
-    missing: Bools
-    count: Ints
-    total: Ints
-    rise: Ints
 
 
 class Sieve:
@@ -38,15 +27,14 @@ class Sieve:
     def __init__(self, predictors: Predictors, bins: Sequence[Bins], rows: Ints) -> None:
         self.predictors, self._bins, self._rows = predictors, bins, rows
         self.variables = np.arange(len(predictors))[:, None]
-        self._codes = [each.codes for each in bins]
 
     def search(self, level: Level, workers: Workers) -> Found:
-        self._level, slots = level, range(len(self._bins))
-        tallies = self._tallies(workers)
+        self._level = level
+        self._codes, tallies = tallies_of(self._bins, self._rows, level.statistics[0], workers)
         tally = self._tally = concatenated(tallies)
         self._ends = tally.count.cumsum()
         starts = self._starts = starts_of(np.array([len(each.code) for each in tallies]))
-        nodes = np.zeros(len(slots), np.int64)
+        nodes = np.zeros(len(tallies), np.int64)
         runs = Runs(level, starts, nodes, (self._ends - 1) % len(self._rows) + 1)
         sums, factor = tally.total.cumsum()[None], self.predictors.levels > 0
         codes = np.where(tally.missing, self.predictors.missing_rank, tally.code)
@@ -101,31 +89,7 @@ class Sieve:
             group_of_row[later] = groups[piece]
         return np.concatenate([np.flatnonzero(group_of_row == each) for each in np.unique(groups)])
 
-    def _tallies(self, workers: Workers) -> list[_Tally]:
-        """One sum gives both the count, in its low bits, and the rise, in coarse steps."""
-        statistic, bits = self._level.statistics[0], len(self._rows).bit_length()
-        packed = np.maximum(statistic, 0)
-        packed >>= bits
-        packed += 1
-        packed <<= bits
-        packed |= 1
-
-        def tally(slot: int) -> _Tally:
-            bins = self._bins[slot]
-            if len(self._rows) < len(bins.codes):
-                self._codes[slot] = bins.codes.take(self._rows, mode="wrap")
-            totals, both = np.zeros((2, len(bins.mixed)), np.int64)
-            for chunk in chunks(len(statistic)):
-                codes = self._codes[slot][chunk].astype(np.intp)
-                np.add.at(totals, codes, statistic[chunk])
-                np.add.at(both, codes, packed[chunk])
-            held = np.flatnonzero(both)
-            count, missing = both[held] & ((1 << bits) - 1), held == len(both) - 1
-            return _Tally(held, bins.mixed[held], missing, count, totals[held], both[held] - count)
-
-        return workers.map(tally, range(len(self._bins)))
-
-    def _opened(self, slot: int, tally: _Tally, opened: Bools) -> Found:
+    def _opened(self, slot: int, tally: Tally, opened: Bools) -> Found:
         """The search of one variable, with the rows of the opened bins in place of those bins."""
         wanted = np.zeros(len(self._bins[slot].mixed), bool)
         wanted[tally.code[opened]] = True
@@ -154,7 +118,7 @@ class Sieve:
         return positions.take(order), repeats
 
 
-def _bounds(runs: Runs, sums: Ints, tally: _Tally) -> Floats:
+def _bounds(runs: Runs, sums: Ints, tally: Tally) -> Floats:
     """What no cut within each bin can beat, with the missing rows on either side."""
     level, finals = runs.level, runs.starts[1:] - 1
     size, least = int(level.sizes[0]), level.rules.min_size

@@ -10,6 +10,7 @@ import tracemalloc
 from functools import partial
 
 import click
+import numpy as np
 
 import arftool
 from benchmarks.markdown import heading, row
@@ -20,23 +21,27 @@ VERSUS = {"cart": versus.cart, "arf": versus.arf, "pima": versus.pima, "forests"
 
 
 def scale() -> None:
-    """Memory is the peak of all that the call allocates, plus the data itself."""
+    """The sizes take turns, so that a change in the machine's pace falls on all alike.
+
+    Memory is the peak of all that the call allocates, plus the data itself.
+    """
     heading("work", "rows × 20", "seconds", "× the row above", "peak memory / data")
     for name, make, options in (
         ("ARF, planted box", inputs.box, {}),
         ("ARF, smooth trend", inputs.friedman, {}),
         ("CART, depth 10", inputs.friedman, versus.DEEP),
     ):
+        frames = [make(rows) for rows in (100_000, 1_000_000, 10_000_000)]
+        works = [partial(arftool.grow, frame, **options) for frame in frames]
+        rounds = [list(map(seconds, works, (5, 3, 1))) for _ in range(3)]
         before = None
-        for rows in (100_000, 1_000_000, 10_000_000):
-            frame = make(rows)
-            taken = seconds(partial(arftool.grow, frame, **options), 3 if rows > 1e6 else 7)
+        for frame, work, taken in zip(frames, works, np.median(rounds, axis=0), strict=True):
             tracemalloc.start()
-            arftool.grow(frame, **options)
+            work()
             memory = 1 + tracemalloc.get_traced_memory()[1] / (8 * frame.size)
             tracemalloc.stop()
             growth = f"{taken / before:.1f}" if before else ""
-            row([name, f"{rows:,}", f"{taken:.3g}", growth, f"{memory:.2f}"])
+            row([name, f"{len(frame):,}", f"{taken:.3g}", growth, f"{memory:.2f}"])
             before = taken
 
 
@@ -65,7 +70,8 @@ def jobs() -> None:
 @click.argument("parts", nargs=-1)
 @click.option("--peer-python", help="The Python that has pysubgroup and ema_workbench.")
 def main(parts: tuple[str, ...], peer_python: str | None) -> None:
-    heading("work", "arf, s", "peers: seconds (× arf's)")
+    if not parts or set(parts) & set(VERSUS):
+        heading("work", "arf, s", "peers: seconds (× arf's)")
     for name, part in VERSUS.items():
         for work, ours, peers in part(peer_python) if name in parts or not parts else ():
             beside = (f"{peer} {time:.3g} ({time / ours:.2f}×)" for peer, time in peers.items())
