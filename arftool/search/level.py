@@ -7,6 +7,7 @@ import numpy as np
 from arftool.arrays import Floats, Ints, by_item, chunks, ranges, sizes_of, starts_of
 from arftool.search.criteria import Criterion, Sides
 from arftool.search.lazy import lazy
+from arftool.search.palette import Palette, compact
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,16 @@ class Level:
         """Of each statistic, over the rows in this order."""
         out = np.empty((len(self.statistics), len(positions)), np.int64)
         # Only a cumsum of one dimension, and not in place, lets other threads run meanwhile.
-        for statistic, sums in zip(self.statistics, out, strict=True):
+        for statistic, sums in zip(self._compact, out, strict=True):
             for chunk in chunks(len(positions)):
                 values = statistic.take(positions[chunk], mode="wrap")
                 values[0] += sums[chunk.start - 1] if chunk.start else 0
                 values.cumsum(out=sums[chunk])
         return out
+
+    @lazy
+    def _compact(self) -> list[Ints | Palette]:
+        return [compact(statistic) for statistic in self.statistics]
 
     def untied_runs(self, columns: int) -> "Runs":
         """The runs of columns in which every row has its own value. Such columns share them."""

@@ -10,7 +10,8 @@ import arftool
 from arftool import arrays
 from arftool.evidence.profile import criterion_profile
 from arftool.growth import branch
-from arftool.search import ordering
+from arftool.search import ordering, palette
+from arftool.search.level import fixed_point
 from arftool.search.predictors import sort_values
 from tests import oracle
 from tests.data import awkward
@@ -136,6 +137,7 @@ def test_blocks_branches_and_threads_change_nothing(method, cells, seed, monkeyp
     monkeypatch.setattr(ordering, "BLOCK_CELLS", cells)
     monkeypatch.setattr(branch, "BRANCH_ROWS", 80)
     monkeypatch.setattr(arrays, "CHUNK", 50)
+    monkeypatch.setattr(palette, "LEAST_ROWS", 1)
     divided = arftool.grow(frame, method=method, jobs=2)
     for table in ("nodes", "subsets", "rivals"):
         pd.testing.assert_frame_equal(getattr(divided, table), getattr(expected, table))
@@ -158,6 +160,17 @@ def test_sorting_agrees_with_numpy(values):
     assert observed == (~np.isnan(values)).sum()
     tied = np.flatnonzero(expected[1:] == expected[:-1]) + 1
     assert repeats[repeats < observed].tolist() == tied.tolist()
+
+
+@pytest.mark.parametrize(("values", "small"), [(2, True), (5, True), (200, False), (10**6, False)])
+def test_a_statistic_of_few_values_is_held_in_bytes_without_loss(values, small, monkeypatch):
+    monkeypatch.setattr(palette, "LEAST_ROWS", 1)
+    random = np.random.default_rng(values)
+    y = np.sort(random.integers(values, size=9000)).astype(float)
+    (statistic,), _ = fixed_point(((y - y.mean()) / y.std())[None], np.array([0, len(y)]))
+    held, order = palette.compact(statistic), random.permutation(len(y))
+    assert isinstance(held, palette.Palette) == small
+    np.testing.assert_array_equal(held.take(order, mode="wrap"), statistic[order])
 
 
 @pytest.mark.parametrize("method", ["ARF", "CART", "NM"])
