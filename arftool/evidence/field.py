@@ -9,18 +9,15 @@ import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints, run_starts
 from arftool.evidence.moments import Moments
+from arftool.evidence.sorter import Sorter
 from arftool.evidence.tails import log_numeric_tail
 from arftool.model.schema import Variable
 from arftool.search.lazy import lazy
-from arftool.search.predictors import ranks_in_order
 
 _UNIT = 2.0**32
 """Scores are summed in fixed point, which is quicker and does not depend on their order."""
-_MANY_ROWS = 20_000
 
 S = TypeVar("S", Floats, float)
-_Sorted = tuple[Ints, np.ndarray | None, Ints, int]
-"""Rows by value, their ranks unless all differ, their scores, and the number with a value."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +25,16 @@ class Field:
     """`score` is the response, turned so that high is sought: 0 or 1 if `binary`, and otherwise
     standardised. Bounds are ARF's closed ones, or else cuts."""
 
-    columns: Sequence[Floats]
+    sorter: Sorter
     variables: Sequence[Variable]
     score: Floats
     binary: bool
     min_size: int
     closed_bounds: bool
+
+    @property
+    def columns(self) -> Sequence[Floats]:
+        return self.sorter.columns
 
     @lazy
     def moments(self) -> Moments:
@@ -63,9 +64,9 @@ class Field:
         return float(log_numeric_tail(standardised, higher.compress(pool), starts)[0])
 
     def along(self, variable: int, pool: Bools, evidence: "Evidence") -> "Profile":
-        order, ranks, scores, observed = self._in_order(variable, pool)
+        order, ranks, observed = self.sorter.in_order(variable, pool)
         running = np.zeros(len(order) + 1, np.int64)
-        scores.cumsum(out=running[1:])
+        self._fixed.take(order, mode="wrap").cumsum(out=running[1:])
         if ranks is None:
             edges, before = np.arange(observed + 1), running
         else:
@@ -76,34 +77,9 @@ class Field:
         sums = evidence(before / _UNIT, edges)
         return Profile(self.columns[variable], order[:observed], edges, sums, missing)
 
-    def _in_order(self, variable: int, pool: Bools) -> _Sorted:
-        """Pools are sorted alone until it would have paid to sort all rows, and pick from them."""
-        count = int(np.count_nonzero(pool))
-        self._asked[variable] += count
-        if len(pool) > max(_MANY_ROWS, min(2 * self._asked[variable], 25 * count)):
-            return self._sort(variable, np.flatnonzero(pool))
-        if variable not in self._sorted:
-            self._sorted[variable] = self._sort(variable, None)
-        order, ranks, scores, observed = self._sorted[variable]
-        if count == len(pool):
-            return order, ranks, scores, observed
-        (places,) = pool.take(order, mode="wrap").nonzero()
-        ranks = None if ranks is None else ranks.take(places)
-        return order.take(places), ranks, scores.take(places), int(places.searchsorted(observed))
-
-    def _sort(self, variable: int, rows: Ints | None) -> _Sorted:
-        column = self.columns[variable]
-        order, ranks, observed = ranks_in_order(column if rows is None else column.take(rows))
-        order = order if rows is None else rows.take(order)
-        return order, ranks, (self.score.take(order) * _UNIT).astype(np.int64), observed
-
     @lazy
-    def _asked(self) -> list[int]:
-        return [0] * len(self.columns)
-
-    @lazy
-    def _sorted(self) -> dict[int, _Sorted]:
-        return {}
+    def _fixed(self) -> Ints:
+        return (self.score * _UNIT).astype(np.int64)
 
 
 @dataclass(frozen=True)

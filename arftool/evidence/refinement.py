@@ -160,10 +160,10 @@ def _refit_range(
     latest_start, earliest_end = (
         profile.edges.searchsorted(ends_held[::-1], "right") - [1, 0]
     ).tolist()
-    last = len(sums) - 1
+    last, falls = len(sums) - 1, -sums
 
     def best_start(end: int, first: int = 0, pick: Picker = np.ndarray.argmax) -> int:
-        return first + int(pick(-sums[first : min(end, latest_start + 1)]))
+        return first + int(pick(falls[first : min(end, latest_start + 1)]))
 
     def best_end(start: int, final: int = last, pick: Picker = np.ndarray.argmax) -> int:
         first = max(start + 1, earliest_end)

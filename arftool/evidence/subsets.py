@@ -9,6 +9,7 @@ from arftool.arrays import Floats, Ints
 from arftool.evidence.field import Field
 from arftool.evidence.intervals import ORDINARY, centre, critical_value, interval
 from arftool.evidence.selection import MOST_REFINED, Finding, Seed, findings
+from arftool.evidence.sorter import Sorter
 from arftool.growth.frontier import Frontier
 from arftool.model.condition import selected
 from arftool.model.findings import Subset
@@ -30,12 +31,12 @@ def aimed_findings(
     search: Search, leads: Ints, data: Dataset, settings: Settings, workers: Workers = SERIAL
 ) -> Iterator[tuple[Aim, Finding]]:
     """The findings that these significant leads of one tree give, on that tree's rows."""
-    table = search.leads
+    table, sorter = search.leads, Sorter(data.columns)
     for aim in dict.fromkeys(map(Aim, table.target[leads].tolist(), table.sign[leads].tolist())):
         target = search.question.targets[aim.target]
         score = _score(data.outcome(target), aim.sign, target is not None, settings.statistic)
         limits = (settings.min_size or 1, settings.method == "ARF")
-        field = Field(data.columns, data.schema.predictors, score, bool(target), *limits)
+        field = Field(sorter, data.schema.predictors, score, bool(target), *limits)
         own = leads[(table.target[leads] == aim.target) & (table.sign[leads] == aim.sign)]
         if len(own) > MOST_REFINED and not settings.no_refine:
             nodes, overall = table.node[own], data.outcome(target).mean()
