@@ -205,7 +205,7 @@ def repeats_warning(fit: Fit) -> str:
     return (
         f"Some values of {clipped(column)} have several rows, but the analysis treats each row as "
         "a separate subject. If they are the same subject's, it overstates the evidence, and "
-        "findings may be chance. Keep one row for each subject, with `where` in a config."
+        "findings may be chance. Keep one row for each subject, with the config key “where”."
     )
 
 

@@ -39,7 +39,7 @@ def data_paragraph(chapter: Chapter[Fit], *more: str) -> Story:
 
 def repeats_warnings(chapters: Sequence[Chapter[Fit]]) -> Story:
     warnings = dict.fromkeys(sentences.repeats_warning(chapter.fit) for chapter in chapters)
-    yield from (labelled("Warning.", each.replace("`", "")) for each in warnings if each)
+    yield from (labelled("Warning.", each) for each in warnings if each)
 
 
 def forest_entries(chapter: Chapter[Analysis], subsets: list[Subset]) -> list[Entry]:
