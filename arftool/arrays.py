@@ -65,6 +65,13 @@ def run_starts(values: np.ndarray) -> Bools:
     return fresh
 
 
+def run_edges(values: np.ndarray) -> Ints:
+    """The `starts` of the runs of equal values."""
+    fresh = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=fresh[1:-1])
+    return fresh.nonzero()[0]
+
+
 def concatenated(tables: list[T]) -> T:
     """One dataclass of arrays from several, joined along the last axis."""
     names = [field.name for field in fields(tables[0])]  # type: ignore[arg-type]

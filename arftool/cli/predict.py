@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from arftool.cli.options import model_option, setting_options
+from arftool.cli.options import model_option, setting_options, split_names
 from arftool.cli.output import echo_notes, large_csv
 from arftool.files import write_atomically
 from arftool.settings import READ_OPTIONS
@@ -13,7 +13,13 @@ from arftool.settings import READ_OPTIONS
 @click.command("predict")
 @click.argument("data")
 @model_option
-@click.option("--keep", metavar="A,B", multiple=True, help="Columns to carry over from the data.")
+@click.option(
+    "--keep",
+    metavar="A,B",
+    multiple=True,
+    callback=split_names,
+    help="Columns to carry over from the data.",
+)
 @click.option("--shares", is_flag=True, help="Add each class's share or vote.")
 @click.option("--out", metavar="FILE", help="Write the CSV here, not to standard output.")
 @setting_options((*READ_OPTIONS, "jobs"))
@@ -31,7 +37,7 @@ def command(
     loaded, out = load(model), None if out == "-" else out
     if out:
         loaded.check_output("table", out, data)
-    scored = loaded.score(data, ",".join(keep), shares, **options)
+    scored = loaded.score(data, keep, shares, **options)
     content = large_csv(scored.as_columns())
     if out:
         write_atomically(out, content)

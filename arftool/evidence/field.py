@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, run_starts
+from arftool.arrays import Bools, Floats, Ints, run_edges
 from arftool.evidence.moments import Moments
 from arftool.evidence.sorter import Sorter
 from arftool.evidence.tails import log_numeric_tail
@@ -70,9 +70,8 @@ class Field:
         if ranks is None:
             edges, before = np.arange(observed + 1), running
         else:
-            fresh = np.ones(observed + 1, bool)
-            fresh[:-1] = run_starts(ranks[:observed])
-            before = running.take(edges := fresh.nonzero()[0])
+            edges = run_edges(ranks[:observed])
+            before = running.take(edges)
         missing = evidence(int(running[-1] - before[-1]) / _UNIT, len(order) - observed)
         sums = evidence(before / _UNIT, edges)
         return Profile(self.columns[variable], order[:observed], edges, sums, missing)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arftool.arrays import Floats, Ints, run_starts
+from arftool.arrays import Floats, Ints, run_edges
 from arftool.growth.frontier import Frontier
 from arftool.model.analysis import Analysis
 from arftool.model.condition import selected
@@ -30,7 +30,7 @@ def criterion_profile(
     rows = rows[data.columns[variable][rows].argsort(kind="stable")]
     values, response = data.columns[variable][rows], question.response(data)[rows]
     observed = int(np.count_nonzero(~np.isnan(values)))
-    edges = np.append(np.flatnonzero(run_starts(values[:observed])), observed)
+    edges = run_edges(values[:observed])
     if len(edges) < 3:
         return np.empty(0), np.empty(0)
     frontier = Frontier(np.array([0, len(rows)]), rows, response, None, plan.classes)

@@ -1,8 +1,8 @@
 """Subjects with several rows, which mislead the tests whether or not they are a predictor."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from itertools import chain
 
 import numpy as np
 
@@ -22,12 +22,13 @@ def repeated_subjects(table: Table, loaded: Mapping[str, Column], rows: Ints | N
     Subjects may be numbered within sites, so rows must agree on the site and on every identifier.
     """
 
-    def columns_like(pattern: re.Pattern[str]) -> list[Column]:
-        columns = []
+    def columns_like(pattern: re.Pattern[str]) -> Iterator[Column]:
         for name in filter(pattern.fullmatch, table.names):
-            with suppress(ArfError):  # a column that is not in use may hold anything
-                columns += [loaded[name]] if name in loaded else table.load([name], {name})
-        return [column.take(rows) for column in columns]
+            try:
+                column = loaded[name] if name in loaded else table.load([name], {name})[0]
+            except ArfError:  # a column that is not in use may hold anything
+                continue
+            yield column.take(rows)
 
     subjects = [
         each for each in columns_like(SUBJECT) if len(np.unique(each.values)) >= FEWEST_SUBJECTS
@@ -36,7 +37,7 @@ def repeated_subjects(table: Table, loaded: Mapping[str, Column], rows: Ints | N
         return None
     known = ~subjects[0].blank()
     person = np.zeros(np.count_nonzero(known), np.int64)
-    for column in [*subjects, *columns_like(_SITE)]:
+    for column in chain(subjects, columns_like(_SITE)):
         codes = np.unique(column.values[known], return_inverse=True)[1]
         people, person = np.unique(person * len(person) + codes, return_inverse=True)
         if len(people) == len(person):

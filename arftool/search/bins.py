@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, chunks, run_starts, sizes_of
+from arftool.arrays import Bools, Floats, chunks, run_edges, sizes_of
 from arftool.search.predictors import Predictors, ordinals
 
 BINS_PER_ROOT = 2.0
@@ -71,5 +71,5 @@ def _cells(values: Floats, centre: float) -> np.ndarray:
 
 def _crowds(cells: np.ndarray, sample: Floats) -> np.ndarray:
     """How many values share each cell that holds different ones."""
-    starts = np.append(np.flatnonzero(run_starts(cells)), len(cells))
+    starts = run_edges(cells)
     return sizes_of(starts)[sample[starts[:-1]] < sample[starts[1:] - 1]]

@@ -130,6 +130,7 @@ def test_validation_recounts_new_data():
 def test_cores_and_executors_change_nothing(options):
     options = {"bootstrap": 50, "junk": 2, **options}
     expected = arftool.grow(PIMA, jobs=1, **options).fit
+    assert arftool.grow(PIMA, jobs=3, **options).fit == expected
     for pool in (ThreadPoolExecutor(3), ProcessPoolExecutor(2, get_context("spawn"))):
         with pool:
             assert arftool.grow(PIMA, executor=pool, **options).fit == expected

@@ -231,7 +231,12 @@ def test_useless_predictors_are_left_out_and_named():
     dataset = prepare(frame, Settings())
     assert names(dataset) == ["lipid"]
     notes = " ".join(dataset.source.notes)
-    for part in ("distinct: name and PatientId", "s: USUBJID", "constant: study", "empty: void"):
+    for part in (
+        "distinct: name and PatientId",
+        "Left out as identifiers: USUBJID.",
+        "constant: study",
+        "empty: void",
+    ):
         assert part in notes
     assert "the response under another name: outcome" in notes
     named = prepare(frame, gather({"predictors": "outcome,PatientId,name", "factors": "name"}))

@@ -23,10 +23,7 @@ def node_table(chapter: Chapter[Analysis]) -> Story:
         nodes = [node for node in tree.nodes if node.number in chapter.node_numbers]
         views = [view for view in analysis.trees if view.root.number == tree.root.number]
         # A split of a many-class tree is tested once for each class. The strongest test is shown.
-        tests = [
-            min((view.node(node.number) for view in views), key=lambda n: _weakness(analysis, n))
-            for node in nodes
-        ]
+        tests = [min((view.node(node.number) for view in views), key=_weakness) for node in nodes]
         rows = [_row(chapter, tree, node, test) for node, test in zip(nodes, tests, strict=True)]
         columns = [Column(title, title in ("Condition", "Classes")) for title in rows[0]]
         marked = [index for index, test in enumerate(tests) if test.significant]
@@ -54,7 +51,7 @@ def _level_lists(chapter: Chapter[Analysis]) -> Story:
         yield from chapter.table(table(columns, rows[:MOST_LISTS], chapter.page.width), caption)
 
 
-def _weakness(analysis: Analysis, node: Node) -> tuple[bool, float]:
+def _weakness(node: Node) -> tuple[bool, float]:
     p = shown_p(node)
     return not node.significant, 2.0 if p is None else p
 
