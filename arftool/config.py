@@ -144,5 +144,8 @@ class _Builder:
                     and not (item.value or item.style)
                 ):
                     raise _Fault(key, f"{key.value!r} has no value. Quote text that holds a comma.")
-            return {name: self.value(item, depth + 1) for name, (_, item) in entries.items()}
+            return {
+                name: "" if _is_null(item) else self.value(item, depth + 1)
+                for name, (_, item) in entries.items()
+            }
         return node.value

@@ -33,7 +33,13 @@ def check_outputs(
         for other, role in taken:
             if _same_file(output, other):
                 raise UsageError(f"{output} is also {role}. Choose another name for the output.")
-        if output.suffix.lower() in _TELLING_ENDINGS.difference(_ENDINGS[kind]):
+        device, ending = (
+            os.path.exists(output) and not os.path.isfile(output),
+            output.suffix.lower(),
+        )
+        if ending not in _ENDINGS[kind] and (
+            ending in _TELLING_ENDINGS or kind == "report" and not device
+        ):
             raise UsageError(
                 f"{output} is named as another kind of file, and this output is a {kind}. Give a "
                 f"name that ends in {' or '.join(_ENDINGS[kind])}."
@@ -42,13 +48,34 @@ def check_outputs(
             raise ArfError(f"Cannot write {output}: it is a folder. Give a file name.")
         if not os.path.isdir(output.parent):
             raise ArfError(f"Cannot write {output}: there is no folder {output.parent}.")
+        if not device:
+            _try_writing(output)
         taken.append((output, "another output"))
+
+
+def _try_writing(path: Path) -> None:
+    """Make and remove an empty file beside the output. Permissions alone would not tell."""
+    draft = _draft_of(path)
+    try:
+        with suppress(FileNotFoundError):
+            os.close(os.open(path, os.O_WRONLY))
+        draft.touch()
+        draft.unlink()
+    except OSError as error:
+        raise _unwritable(path, error) from error
+
+
+def _draft_of(path: PathLike) -> Path:
+    return Path(os.path.realpath(path)).with_name(f".arf-{os.urandom(8).hex()}.tmp")
+
+
+def _unwritable(path: PathLike, error: OSError) -> ArfError:
+    return ArfError(f"Cannot write {path}: {error.strerror}. Choose another place.")
 
 
 def write_atomically(path: PathLike, content: bytes) -> None:
     """Write beside the target and rename, so that a failure leaves the earlier file whole."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".arf-{os.urandom(8).hex()}.tmp")
+    target, draft = Path(os.path.realpath(path)), _draft_of(path)
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe
             Path(path).write_bytes(content)
@@ -58,7 +85,7 @@ def write_atomically(path: PathLike, content: bytes) -> None:
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
     except OSError as error:
-        raise ArfError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+        raise _unwritable(path, error) from error
     finally:
         with suppress(OSError):
             draft.unlink()

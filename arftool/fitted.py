@@ -56,7 +56,7 @@ class Model(Generic[F]):
         how to read a file. `attrs["unplaced"]` counts the rows that a split could not place.
         """
         frame = self.score(data, keep, shares, **options).frame()
-        if not isinstance(data, str | os.PathLike):
+        if isinstance(data, type(frame)):
             frame.index = data.index
         return frame
 
@@ -179,7 +179,7 @@ class TreeModel(Model[Analysis]):
         from arftool.export import rule_filter
 
         fit = self.fit
-        return [rule_filter(each.rule, fit.schema, fit.settings, language) for each in fit.subsets]
+        return [rule_filter(each.rule, fit.schema, language) for each in fit.subsets]
 
     def save_tree(self, path: PathLike, which: str = "simple") -> None:
         """Write the "simple" or "full" tree alone, as SVG, PNG or PDF by the file's ending."""

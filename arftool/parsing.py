@@ -16,7 +16,8 @@ def text(value: Any) -> str:
         raise ValueError("takes one value, not a list or mapping")
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None else str(value)
+    absent = value is None or not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT")
+    return "" if absent else str(value)
 
 
 def values(value: Any) -> tuple[str, ...]:

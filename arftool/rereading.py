@@ -8,9 +8,9 @@ import numpy as np
 from arftool.errors import ArfError
 from arftool.evidence.sampling import set_aside
 from arftool.model.analysis import Analysis, Ensemble
-from arftool.model.schema import Dataset
+from arftool.model.schema import UNSEEN, Dataset
 from arftool.model.storage import relative
-from arftool.prepare.dataset import prepare
+from arftool.prepare.replay import replay
 from arftool.settings import Settings
 
 _REMEDY = "Give the original data with --data PATH, or leave the plots out with --no-plots."
@@ -27,12 +27,17 @@ def training_rows(fit: Analysis | Ensemble, given: Any = None) -> Dataset:
         raise ArfError(f"The model's data, {name}, is no longer there. {_REMEDY}")
     changed = f"{name} has changed since the model was grown, or is other data."
     try:
-        whole = prepare(source, fit.settings)
+        whole, _ = replay(source, fit.schema, fit.settings, response=True)
         rows = set_aside(whole, fit.settings)[0]
     except ArfError as error:
         raise ArfError(f"{changed if given is None else ''} {error} {_REMEDY}".strip()) from error
     if not (_same_file(fit, whole) or (given is not None and _gives_same_figures(fit, rows))):
         raise ArfError(f"{changed} {_REMEDY}")
+    if len(rows) != fit.rows:
+        raise ArfError(
+            f"{name} now reads as {len(rows):,} rows, and the model was grown on {fit.rows:,}. "
+            "Grow it again, or leave the plots out with --no-plots."
+        )
     return rows
 
 
@@ -53,12 +58,8 @@ def _same_file(fit: Analysis | Ensemble, data: Dataset) -> bool:
 
 
 def _gives_same_figures(fit: Analysis | Ensemble, rows: Dataset) -> bool:
-    def outline(data: Analysis | Ensemble | Dataset) -> list[Any]:
-        return [
-            (each.name, each.levels) for each in (data.schema.response, *data.schema.predictors)
-        ]
-
-    if len(rows) != fit.rows or outline(rows) != outline(fit):
+    factors = (c for c, v in zip(rows.columns, fit.schema.predictors, strict=True) if v.categorical)
+    if len(rows) != fit.rows or any((column == UNSEEN).any() for column in factors):
         return False
     return all(
         len(inside) == node.n

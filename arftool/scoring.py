@@ -29,11 +29,16 @@ class Scored:
         import pandas as pd
 
         from arftool.readers.arrow import to_arrow
+        from arftool.readers.frame import as_series
 
         def series(column: Any) -> Any:
             if isinstance(column, np.ma.MaskedArray):
                 return pd.arrays.IntegerArray(column.data, np.ma.getmaskarray(column))
-            return column if isinstance(column, np.ndarray) else to_arrow(column).to_pandas()
+            if isinstance(column, np.ndarray):
+                return column
+            if column.spelling.form == "integer":
+                return as_series(column)
+            return to_arrow(column).to_pandas()
 
         frame = pd.DataFrame(
             {name: series(each) for name, each in self.columns.items()}, copy=False

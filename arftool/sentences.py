@@ -138,6 +138,11 @@ class Wording:
             return "–"
         return f"{self.value(finding.ci_low)} to {self.value(finding.ci_high)}"
 
+    def stated_interval(self, finding: Subset | SubsetCheck) -> str:
+        if finding.ci_low is None:
+            return "too few rows for an interval"
+        return f"95% interval {self.interval(finding)}"
+
     def rule(self, rule: Rule, brief: bool = False) -> str:
         """The rule for print. A brief one counts the end of a long list of levels."""
         predictors = list(self.schema.predictors)
@@ -238,8 +243,8 @@ def finding(analysis: Analysis, subset: Subset) -> str:
     others = f"{wording.value(subset.rest_mean)} in all other rows"
     text = (
         f"In these {counted(subset.n, 'row')} ({percent(subset.n / analysis.rows)} of the data"
-        f"{inside}) the {wording.measure(subset.target)} is {wording.value(subset.mean)} (95% "
-        f"interval {wording.interval(subset)})"
+        f"{inside}) the {wording.measure(subset.target)} is {wording.value(subset.mean)} "
+        f"({wording.stated_interval(subset)})"
     )
     if not subset.local:
         return f"{text}, against {others} ({test} for the split that found it)."

@@ -129,6 +129,8 @@ class Settings:
     delimiter: str | None = _option("input", parsing.text, "CHAR", "The field separator.")
     header: int | None = _option(
         "input", parsing.whole(0), "LINE", "The line that holds the column names; 0 for none.")
+    totals: str | None = _choice(
+        "input", ("skip", "keep"), "What to do with rows that total the rows beside them.")
     decimal: str | None = _choice("input", ("point", "comma"), "The decimal mark of numbers.")
     date_order: str | None = _choice(
         "input", ("dmy", "mdy", "ymd"), "The order of day, month and year in dates like 01/02/03.")
@@ -195,6 +197,7 @@ READ_OPTIONS = (
     "encoding",
     "delimiter",
     "header",
+    "totals",
     "decimal",
     "date_order",
     "catalog",

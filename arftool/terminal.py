@@ -104,8 +104,9 @@ def _subset(analysis: Analysis, subset: Subset) -> str:
     if analysis.holdout:
         check = analysis.holdout.subsets[subset.rank - 1]
         figures = (
-            f" with a {wording.average} of {wording.value(check.mean)} (95% interval "
-            f"{wording.interval(check)}; all held-out rows {wording.value(check.overall_mean)})"
+            f" with a {wording.average} of {wording.value(check.mean)} "
+            f"({wording.stated_interval(check)}; all held-out rows "
+            f"{wording.value(check.overall_mean)})"
         )
         text += f" Held out: {counted(check.n, 'row')}{figures if check.n else ''}."
     rule = rule_text(subset.rule, analysis.schema.predictors)

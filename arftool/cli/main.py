@@ -1,14 +1,13 @@
 """The entry point: finds the command, and turns errors into a message and an exit code."""
 
 import os
-import sys
-import threading
 from importlib import import_module
 from typing import Any
 
 import click
 
 from arftool import __version__
+from arftool.cli import streams
 from arftool.errors import ArfError, UsageError
 
 COMMANDS = ("grow", "report", "show", "inspect", "predict", "validate", "plot", "forest", "boost")
@@ -26,7 +25,12 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (ArfError, OSError) as error:
+        except OSError as error:
+            what = error.filename or "the output"
+            raise click.ClickException(
+                f"Cannot write {what}: {error.strerror or error}."
+            ) from error
+        except ArfError as error:
             failure = click.ClickException(str(error))
             failure.exit_code = 2 if isinstance(error, UsageError) else 1  # type: ignore[misc]
             raise failure from error
@@ -48,11 +52,13 @@ def arf() -> None:
 def main() -> None:
     # No large matrix is multiplied, and starting BLAS's threads would only delay every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    streams.reopen()
     try:
         arf(prog_name="arf")
     except SystemExit as ending:
-        if ending.code == 1 and threading.active_count() > 1:  # after Ctrl-C, leave the workers
+        # After Ctrl-C, leave the workers. After a failed write, do not try it again.
+        if ending.code == 1:
             os._exit(1)
         raise
+    except OSError:  # from --help or a message, so there is nowhere to say it
+        os._exit(1)

@@ -37,7 +37,7 @@ def command(model: str, table: str | None, form: str, rules: str | None) -> None
     if rules and (table not in (None, "subsets") or form != "text"):
         raise UsageError("--rules prints the subsets as text. Leave out --table and --format.")
 
-    from arftool import api, sentences, tables, terminal
+    from arftool import api, export, sentences, tables, terminal
 
     loaded = api.load(model)
     is_tree = isinstance(loaded, api.TreeModel)
@@ -46,7 +46,14 @@ def command(model: str, table: str | None, form: str, rules: str | None) -> None
         raise UsageError(f"{model} has no {table or 'rules'}. Use --table {'|'.join(available)}.")
     if rules and isinstance(loaded, api.TreeModel):
         for line in loaded.rules(rules):
-            click.echo(line)
+            click.echo(line, color=True)  # or click would take escape codes out of a name
+        subsets, schema = loaded.fit.subsets, loaded.fit.schema
+        if unread := export.unread_columns((each.rule for each in subsets), schema, rules):
+            click.echo(
+                f"Convert {sentences.listed(unread)} to numbers or dates first: these filters "
+                "cannot read the text that the file has there.",
+                err=True,
+            )
         if not loaded.fit.subsets:
             click.echo(sentences.verdict(loaded.fit), err=True)
     elif form == "text" and table is None:

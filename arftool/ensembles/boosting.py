@@ -63,7 +63,8 @@ def _run(
     plan, everyone = plan_for(settings, data.schema), np.arange(len(data))
     weights = np.full(len(rows), 1 / len(rows))
     trees: list[Splits] = []
-    values, votes, predicted = [], [], []
+    votes: list[float] = []
+    values, predicted = [], []
     for _ in range(settings.rounds):
         grown = grow(predictors, data.response, plan, Sample(rows, np.array([len(rows)]), weights))
         splits, source = flattened(grown, predictors, data.schema.predictors)
@@ -72,7 +73,7 @@ def _run(
         right = (guesses == data.response).take(rows)
         missed = float(weights[~right].sum())
         last = missed == 0 or missed >= 0.5 - 1e-12
-        if last and trees:
+        if last and missed and trees:
             break
         if missed > 0.5 + 1e-12 and out < 0:
             raise ArfError(
@@ -81,7 +82,8 @@ def _run(
             )
         trees.append(splits)
         values.append(classes)
-        votes.append(1.0 if last else math.log((1 - missed) / missed))
+        # A perfect tree's vote would be infinite, so it is given more than all others together.
+        votes.append(1.0 + sum(votes) if last else math.log((1 - missed) / missed))
         predicted.append(guesses[left_out].astype(np.int16))
         if last:
             break

@@ -21,9 +21,14 @@ def centre(values: Floats, statistic: str) -> float:
 
 def interval(
     values: Floats, statistic: str, binary: bool, below: float = ORDINARY, above: float = ORDINARY
-) -> tuple[float, float]:
-    """Wilson's, Student's or the sign test's interval, reaching these normal deviates."""
+) -> tuple[float, float] | tuple[None, None]:
+    """Wilson's, Student's or the sign test's interval, reaching these normal deviates.
+
+    There is none if the rows are too few: the range of five covers a median only 94% of the time.
+    """
     count, deviates = len(values), np.array([-below, above])
+    if count < (6 if statistic == "median" else 1 if binary else 2):
+        return None, None
     if statistic == "median":
         ranks = (count + 1) / 2 + deviates * math.sqrt(count) / 2
         places = np.clip([math.floor(ranks[0]), math.ceil(ranks[1])], 1, count) - 1

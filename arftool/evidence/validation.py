@@ -50,5 +50,5 @@ def _check(subset: Subset, data: Dataset, statistic: str) -> SubsetCheck:
     values, overall = outcome[selected(subset.rule, data.columns)], centre(outcome, statistic)
     binary = subset.target is not None
     mean = centre(values, statistic) if len(values) else None
-    low, high = interval(values, statistic, binary) if len(values) > 1 - binary else (None, None)
+    low, high = interval(values, statistic, binary)
     return SubsetCheck(subset.rank, len(values), mean, low, high, overall)

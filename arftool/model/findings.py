@@ -22,8 +22,8 @@ class Subset:
     rest_mean: float
     """The mean of every row outside the subset."""
     overall_mean: float
-    ci_low: float
-    ci_high: float
+    ci_low: float | None
+    ci_high: float | None
     """A 95% interval for the mean that allows for the search, unless significance is nominal."""
     p_nominal: float
     p_adjusted: float | None

@@ -1,17 +1,43 @@
 """The variables of an analysis, and the arrays that hold their values."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from arftool.arrays import Floats
+from arftool.model.precision import Precision
 
 Kind = Literal["numeric", "date", "datetime", "factor", "ordered"]
 Stored = Literal["number", "text", "boolean", "date", "datetime"]
 
 UNSEEN = -1.0
 """The code of a level that the analysis never saw."""
+ISO, UNKNOWN = "ISO", "?"
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the data itself holds a column, where a filter on that data must allow for it."""
+
+    heading: str | int | tuple[str | int, ...] | None = None
+    """The column's own name, if that was tidied or is not text."""
+    declared: bool = False
+    """Whether the format has types of its own, so that other programs leave its text as text."""
+    form: Literal["", "text", "digits", "integer", "datetime", "zoned", "duration"] = ""
+    """Numbers or dates may be held as "text"; codes as "digits" or a long "integer"; dates as a
+    "datetime" at midnight, or "zoned"; and seconds as a "duration"."""
+    absent: tuple[str, ...] = ()
+    """The words for a missing value among numbers or dates."""
+    rewrites: tuple[tuple[str, str], ...] = ()
+    """Replacements that leave plain numbers, such as "$" by nothing."""
+    odd: tuple[tuple[str, float], ...] = ()
+    """Numbers that those do not mend, each with its value."""
+    pattern: str = ""
+    """For dates and durations as text: a strptime pattern, `ISO` or `UNKNOWN`."""
+    first_year: int | None = None
+    """The start of the hundred years in which two-digit years fall."""
+    precision: Precision | None = None
 
 
 @dataclass(frozen=True)
@@ -32,6 +58,7 @@ class Variable:
     """Values in the data, each with what it became; "" is missing. Others stand for themselves."""
     value_labels: tuple[tuple[str, str], ...] = ()
     """A factor's codes in the data, each with its label there, which new data may hold instead."""
+    spelling: Spelling = field(default=Spelling(), compare=False)
 
     @property
     def categorical(self) -> bool:

@@ -46,7 +46,7 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
         column,
         rules.get(column.name, NO_RULES),
         question.transform,
-        settings.highresp,
+        settings,
         table.notation,
         notes,
     )
@@ -85,7 +85,7 @@ def load_columns(
     wanted = [*names, *(name for name, rule in rules.items() if rule.where is not None)]
     verbatim = {name for name, rule in rules.items() if rule.categorical}
     columns = {}
-    for column in table.load(list(dict.fromkeys(wanted)), verbatim):
+    for column in table.columns(list(dict.fromkeys(wanted)), verbatim):
         if not len(column.values):
             raise ArfError("The data has no rows.")
         rule = rules.get(column.name, NO_RULES)

@@ -14,7 +14,7 @@ from arftool.model.schema import Stored, Variable
 from arftool.prepare.rules import Rules, changes_of, measure_of
 from arftool.readers.choice import folded, tidy
 from arftool.readers.inference import holds_codes, strictly_typed, typed
-from arftool.readers.numbers import CODE, is_missing, parse_number
+from arftool.readers.numbers import CODE, ERROR_CELL, is_missing, parse_number
 from arftool.readers.table import MEASURES, Column, Notation
 
 Encoded = tuple[Variable, Floats]
@@ -27,6 +27,12 @@ def first_typed(column: Column, rules: Rules, notation: Notation, notes: list[st
         fractions = {text.strip() for text in column.texts if (parse_number(text) or 0) % 1 > 0}
         if len(set(map(parse_number, fractions))) < len(fractions):
             return column  # as codes, 250.1 and 250.10 differ
+    if (
+        result.textual
+        and not notation.declared
+        and all(map(str.isdecimal, filter(None, column.texts)))
+    ):
+        return column.spelled_with(form="digits")
     return result
 
 
@@ -44,7 +50,8 @@ def encode(
             }
             originals = tuple(sorted((absent | changes).items()))
             kind, label = MEASURES[measured.stored], rules.labels or column.label
-            return Variable(column.name, kind, label, (), column.stored, originals), measured.values
+            held = (column.stored, originals, (), measured.spelling)
+            return Variable(column.name, kind, label, (), *held), measured.values
         if padded := _padded_number(column):
             notes.append(
                 f"{column.name} is read as text because of the zero in {padded!r}. If it holds "
@@ -130,6 +137,10 @@ def _factor(
     texts = column.as_text()
     became = _level_names(texts, changes, notes, response)
     levels = _in_order(texts, rules, became)
+    # Of two responses, the second by name is the one looked for, however they are coded.
+    coded = column.value_labels and column.stored == "number" and len(levels) > 2 * response
+    if coded and not (rules.ordered or column.order):
+        levels = [level for level in dict.fromkeys(became) if level]
     codes = {level: code for code, level in enumerate(levels)}
     originals = {**changes, **dict(zip(texts.texts, became, strict=True))}
     # A value that another was turned into is listed even if unchanged, to show that it occurs.
@@ -143,6 +154,7 @@ def _factor(
         column.stored,
         tuple(sorted(listed)),
         tuple(sorted(pair for pair in column.value_labels.items() if pair[0] in originals)),
+        column.spelling,
     )
     return variable, texts.spread([codes.get(name, nan) for name in became])
 
@@ -160,7 +172,7 @@ def _level_names(
     usual, merged = {}, []
     for key, counts in spellings.items():
         usual[key] = recoded.get(key) or min(counts, key=lambda name: (-counts[name], name))
-        if response and is_missing(key):
+        if response and any(map(is_missing, counts)) or any(map(ERROR_CELL.fullmatch, counts)):
             usual[key] = changes.get("", "")
         elif len(counts) > 1:
             merged.append(f"{' and '.join(map(repr, sorted(counts)))} as {usual[key]!r}")

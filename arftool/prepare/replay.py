@@ -48,7 +48,7 @@ def replay(
         found[each.name] for each in variables if each.categorical and each.stored == "text"
     }
     wanted = list(dict.fromkeys([*found.values(), *carried])) or table.names[:1]
-    columns = dict(zip(wanted, table.load(wanted, verbatim | set(carried)), strict=True))
+    columns = dict(zip(wanted, table.columns(wanted, verbatim | set(carried)), strict=True))
     rules = rules_by_column(names, settings, strict=False)
     rows_read = rows_kept = len(columns[wanted[0]].values)
     rows, outcome = None, np.broadcast_to(nan, rows_read)
@@ -56,9 +56,10 @@ def replay(
     def values_of(variable: Variable, is_response: bool = False) -> Floats:
         column = columns[found[variable.name]].take(rows)
         rule = rules.get(column.name, NO_RULES)
+        notation = replace(table.notation, known=variable.spelling)
         if variable.categorical:
-            return _levels(column, variable, rule, table.notation, notes, is_response)
-        return _measures(column, variable, rule, table.notation, notes)
+            return _levels(column, variable, rule, notation, notes, is_response)
+        return _measures(column, variable, rule, notation, notes)
 
     if response:
         choosers = [columns[found[variable.name]] for variable in schema.where]
@@ -97,7 +98,10 @@ def _measures(
     column: Column, variable: Variable, rules: Rules, notation: Notation, notes: list[str]
 ) -> Floats:
     expected: Stored = "number" if variable.kind == "numeric" else "date"
-    rules = replace(rules, recode={**rules.recode, **dict(variable.originals)})
+    originals = dict(variable.originals)
+    # A scale that was scored may come as its labels, or as categories.
+    labels = {label: originals[code] for code, label in variable.value_labels if code in originals}
+    rules = replace(rules, recode={**rules.recode, **labels, **originals})
     column = typed(column, notation, notes)
     column = measure(column, changes_of(column, rules), notation, notes, expected)
     if (column.stored == "number") != (expected == "number") and not column.blank().all():
@@ -141,7 +145,7 @@ def _levels(
         for word in (column.value_labels.get(text.strip(), text), text):
             if (new := words.get(word, loose.get(folded(word)))) is not None:
                 return codes.get(new.strip(), UNSEEN)
-        if is_missing(text) and (response or variable.stored != "text"):
+        if is_missing(text) and (response or variable.stored != "text" or text.startswith("#")):
             return codes.get(words[""], UNSEEN)
         # A spreadsheet turns the code 007 into the number 7, but as text 250.10 is not 250.1.
         number = parse_number(text, notation.decimal or ".")

@@ -8,11 +8,13 @@ import numpy as np
 from arftool.arrays import Floats
 from arftool.errors import ArfError, suggestion
 from arftool.model.schema import Variable
+from arftool.prepare import scales
 from arftool.prepare.encoding import Encoded, encode
 from arftool.prepare.formula import Transform
 from arftool.prepare.rules import Rules, Vocabulary
 from arftool.readers.choice import Names
 from arftool.readers.table import Column, Notation, spelled
+from arftool.settings import CLASS_CRITERIA, TREES, Settings
 
 MAX_CLASSES = 100
 
@@ -21,13 +23,23 @@ def encode_response(
     column: Column,
     rules: Rules,
     transform: Transform | None,
-    highresp: tuple[str, ...],
+    settings: Settings,
     notation: Notation,
     notes: list[str],
 ) -> Encoded:
     """The variable, and its values with the missing ones still among them."""
     variable, values = encode(column, rules, notation, notes, response=True)
-    name = variable.name
+    name, highresp = variable.name, settings.highresp
+    if len(variable.levels) > 2 and not (highresp or rules.factors) and settings.method in TREES:
+        order = rules.ordered or column.order
+        by_class = settings.criterion in CLASS_CRITERIA
+        if (order or scales.is_scale(variable)) and not by_class:
+            variable, values = scales.scored(variable, values, order, notes)
+        elif variable.value_labels and not order:
+            notes.append(
+                f"Each level of the response {name} is looked for in turn. If they form a scale, "
+                "list them under `ordered` in a config, for one analysis of its score."
+            )
     if variable.kind in ("date", "datetime"):
         raise ArfError(f"The response {name} holds dates. Choose another with --response.")
     if transform and (variable.categorical or highresp):

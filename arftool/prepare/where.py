@@ -27,7 +27,12 @@ def kept_rows(
         texts = columns[name].as_text()
         met = np.array([text in values for text in texts.texts], bool)[texts.values]
         kept = met if kept is None else kept & met
-        filters.append(Variable(name, "factor", "", tuple(sorted(values)), columns[name].stored))
+        column = columns[name]
+        labels = tuple(pair for pair in column.value_labels.items() if pair[0] in values)
+        levels = tuple(sorted(values))
+        filters.append(
+            Variable(name, "factor", "", levels, column.stored, (), labels, column.spelling)
+        )
     if kept is not None and not kept.any():
         asked = " and ".join(
             f"{each.name} in [{', '.join(rules[each.name].where or ())}]" for each in filters

@@ -12,6 +12,10 @@ def to_arrow(column: Column) -> pa.Array:
         return pa.Array.from_buffers(kind, len(present), [pa.py_buffer(part) for part in parts])
 
     present = ~column.blank()
+    if column.spelling.form == "integer":
+        integers = [each or 0 for each in column.integers()]
+        if all(abs(each) < 2**63 for each in integers):
+            return array(pa.int64(), present, np.array(integers, np.int64)[column.values])
     if column.textual:
         texts = [text.strip().encode(errors="replace") for text in column.texts]
         ends = np.cumsum([0, *map(len, texts)], dtype=np.int64)

@@ -6,7 +6,7 @@ Arrays are read through their buffers, because pyarrow's own conversions import 
 import re
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -15,12 +15,14 @@ from pyarrow import csv
 from arftool.arrays import Floats
 from arftool.errors import ArfError
 from arftool.readers.content import Content
+from arftool.readers.inference import typed
 from arftool.readers.layout import Layout, is_footer
 from arftool.readers.numbers import CODE, MISSING_WORDS, is_missing
-from arftool.readers.table import Column, Notation
+from arftool.readers.table import Column, Notation, text_column
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d+)?Z?)?")
+_MISSING_WORD = rf"^ *({'|'.join(map(re.escape, MISSING_WORDS))}) *$"
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
@@ -64,7 +66,7 @@ class Bulk:
             key: self._type(name, int(key)) for key, name in zip(keys, self.names, strict=True)
         }
         surplus = {str(at): pa.null() for at in range(len(places), width)}
-        missing = [spell(word) for word in MISSING_WORDS for spell in (str, str.lower, str.upper)]
+        missing = {cell for row in self.layout.sample for cell in row if is_missing(cell)}
         cores = pa.cpu_count()
         pa.set_cpu_count(self.jobs or cores)
         try:
@@ -78,7 +80,7 @@ class Bulk:
                 csv.ConvertOptions(
                     column_types={key: kind for key, kind in types.items() if kind} | surplus,
                     include_columns=keys + list(surplus),
-                    null_values=missing + [f" {word}" for word in missing],
+                    null_values=["", *missing],
                     true_values=[],
                     false_values=[],
                     decimal_point=self.notation.decimal or ".",
@@ -89,7 +91,23 @@ class Bulk:
         finally:
             pa.set_cpu_count(cores)
         with ThreadPoolExecutor(self.jobs or cores) as pool:
-            return list(pool.map(_column, self.names, table.columns))
+            columns = list(pool.map(_column, self.names, table.columns))
+        absent = tuple(sorted({word.strip() for word in missing} - {""}))
+        return self.layout.labelled(
+            self._spelled(column, places[column.name], absent if array.null_count else ())
+            for column, array in zip(columns, table.columns, strict=False)
+        )
+
+    def _spelled(self, column: Column, place: int, absent: tuple[str, ...]) -> Column:
+        """Add how the first rows write a column that pyarrow has typed."""
+        if column.textual:
+            return column
+        if column.stored != "number" or self.notation.decimal == ",":
+            cells = [row[place] for row in self.layout.sample if place < len(row)]
+            column = replace(
+                column, spelling=typed(text_column("", cells), self.notation, []).spelling
+            )
+        return column.spelled_with(form="text", absent=absent) if absent else column
 
     def _type(self, name: str, place: int) -> pa.DataType | None:
         """From the first rows. None lets pyarrow take numbers or dates, or else text."""
@@ -119,7 +137,9 @@ def _lines(content: Content, start: int) -> int:
 
 def _column(name: str, array: pa.ChunkedArray) -> Column:
     if pa.types.is_string(array.type):
-        array = _whole_numbers(array) or array.dictionary_encode()
+        if (whole := _whole_numbers(array)) is None and (gapped := _gapped_numbers(name, array)):
+            return gapped
+        array = whole or array.dictionary_encode()
     if pa.types.is_date32(array.type):
         return Column(name, _floats(array, np.int32), "date")
     if pa.types.is_timestamp(array.type):
@@ -148,6 +168,24 @@ def _whole_numbers(array: pa.ChunkedArray) -> pa.ChunkedArray | None:
         return pa.chunked_array(chunks).cast(pa.int64())
     except pa.ArrowInvalid:
         return None
+
+
+def _gapped_numbers(name: str, array: pa.ChunkedArray) -> Column | None:
+    """Decimals among which a word for missing turns up only after the first rows."""
+    from pyarrow import compute
+
+    words = compute.match_substring_regex(array, _MISSING_WORD, ignore_case=True)
+    others = array.filter(compute.invert(words))
+    try:
+        numbers = _floats(others.cast(pa.float64()), np.float64)
+    except pa.ArrowInvalid:
+        return None
+    if not (numbers % 1).any():  # whole numbers may be codes, which their spelling decides
+        return None
+    values = np.full(len(array), np.nan)
+    values[_floats(words.cast(pa.int8()), np.int8) == 0] = numbers
+    absent = {word.strip() for word in array.filter(words).unique().to_pylist()} - {""}
+    return Column(name, values).spelled_with(form="text", absent=tuple(sorted(absent)))
 
 
 def _floats(array: pa.ChunkedArray, kind: type) -> Floats:

@@ -1,5 +1,6 @@
 """The bytes of a data file, their hash, and their text."""
 
+import codecs
 import gzip
 import hashlib
 import io
@@ -7,7 +8,7 @@ import mmap
 import os
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from threading import Thread
 
 import numpy as np
@@ -31,6 +32,8 @@ def read_content(path: str) -> Content:
                 return file.read()
             return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     except OSError as error:
+        if path == "-":
+            raise ArfError(f"Cannot read standard input: {error.strerror}.") from error
         raise ArfError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
@@ -94,3 +97,20 @@ def decoded(content: Content, encoding: str | None, notes: list[str]) -> str:
         raise UsageError(f"There is no --encoding {encoding!r}. Try utf-8 or cp1252.") from error
     except ValueError as error:
         raise ArfError(f"The text is not {encoding}: {error}. Give another --encoding.") from error
+
+
+def decoded_fields(
+    texts: Collection[str], encoding: str | None, notes: list[str]
+) -> dict[str, str]:
+    """Each text in its true encoding, from fixed-width fields that were read as Latin-1."""
+    proper = {text: text for text in texts}
+    if not (raw := sorted(text for text in texts if not text.isascii())):
+        return proper
+    fields = [text.encode("latin-1") for text in raw]
+    if encoding is None or "utf8" in encoding.lower().replace("-", ""):
+        # A field that is too short for its text may end in part of a UTF-8 character.
+        whole = [field[: codecs.utf_8_decode(field, "replace", False)[1]] for field in fields]
+        letters = b"\n".join(whole).decode(errors="replace")
+        fields = fields if letters.isascii() or "\ufffd" in letters else whole
+    joined = decoded(b"\x1e".join(fields), encoding, notes)
+    return proper | dict(zip(raw, joined.split("\x1e"), strict=False))

@@ -1,7 +1,6 @@
 """pandas frames. Labels travel in `attrs`, as `arftool.read` leaves them."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,12 +9,16 @@ import pandas as pd
 from pandas.api import types
 
 from arftool.errors import ArfError
+from arftool.model.precision import FLOATS
 from arftool.readers.layout import column_names
+from arftool.readers.numbers import CODE
 from arftool.readers.table import Column, Table, cell_text
 
+_LARGEST_EXACT = 2**53
 
-def read_dataframe(frame: pd.DataFrame) -> Table:
-    names, row_names = column_names([str(name) for name in frame.columns])
+
+def read_dataframe(frame: pd.DataFrame, notes: list[str]) -> Table:
+    names, row_names = column_names([str(name) for name in frame.columns], notes)
     labels, value_labels = (_mapping(frame.attrs.get(key)) for key in ("labels", "value_labels"))
 
     def load(wanted: Sequence[str], verbatim: Collection[str]) -> list[Column]:
@@ -36,7 +39,14 @@ def read_dataframe(frame: pd.DataFrame) -> Table:
             for column in columns
         ]
 
-    return Table(names, load, row_names=row_names)
+    return Table(names, load, row_names=row_names, headings=list(map(_heading, frame.columns)))
+
+
+def _heading(name: Any) -> Any:
+    """A column's name as a model file can hold it."""
+    if isinstance(name, tuple):
+        return name if all(type(part) in (str, int) for part in name) else None
+    return int(name) if types.is_integer(name) else str(name) if isinstance(name, str) else None
 
 
 def _mapping(value: Any) -> Mapping:
@@ -52,16 +62,29 @@ def _column(name: str, series: pd.Series) -> Column:
     if types.is_object_dtype(kind):
         content = types.infer_dtype(series)
         if content in ("integer", "floating", "mixed-integer-float", "decimal"):
-            with suppress(OverflowError):  # too many digits for a number: read as text below
-                return Column(name, pd.to_numeric(series).to_numpy(np.float64, na_value=np.nan))
+            codes, distinct = pd.factorize(series)
+            texts = list(map(cell_text, distinct))
+            whole = all(text.removeprefix("-").isdecimal() for text in texts)
+            if not whole or content == "floating" or not any(map(CODE.fullmatch, texts)):
+                return Column(name, np.array([*map(float, texts), np.nan])[codes])
+            return _coded(name, codes, distinct).spelled_with(form="integer")
+        if content == "timedelta":
+            return _column(name, pd.to_timedelta(series))
     elif kind.kind in "iuf":
-        return Column(name, series.to_numpy(np.float64, na_value=np.nan))
+        values = series.to_numpy(np.float64, na_value=np.nan)
+        if kind.kind == "f":
+            return Column(name, values).widened(FLOATS.get(getattr(kind, "subtype", kind).itemsize))
+        if not (np.abs(values) >= _LARGEST_EXACT).any():
+            return Column(name, values)
+        return _coded(name, *pd.factorize(series)).spelled_with(form="integer")
     elif kind.kind == "M":
         moments = pd.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy("datetime64[us]")
         seconds = (moments - np.datetime64(0, "us")) / np.timedelta64(1, "s")
-        return Column(name, seconds).as_measure(seconds, "datetime")
+        form = "zoned" if getattr(getattr(kind, "pyarrow_dtype", kind), "tz", None) else "datetime"
+        return Column(name, seconds).as_measure(seconds, "datetime").spelled_with(form=form)
     elif kind.kind == "m":
-        return Column(name, series.dt.total_seconds().to_numpy(np.float64, na_value=np.nan))
+        seconds = series.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+        return Column(name, seconds).spelled_with(form="duration")
     try:
         column = _coded(name, *pd.factorize(series))
     except (TypeError, NotImplementedError) as error:

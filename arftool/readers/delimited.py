@@ -5,21 +5,22 @@ import io
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
 from arftool.errors import ArfError, UsageError
 from arftool.readers.content import Content, decoded, is_plain
-from arftool.readers.layout import body_of, find_layout, text_columns
-from arftool.readers.numbers import is_number, shown_mark
-from arftool.readers.rows import Row, head_of, usual_width
+from arftool.readers.layout import body_of, find_layout, may_hold_totals, text_columns
+from arftool.readers.numbers import is_number, table_mark
+from arftool.readers.rows import TAIL_ROWS, Row, head_of, usual_width
 from arftool.readers.table import Column, Notation, Table
 from arftool.settings import Settings
 
 BULK_BYTES = 2**18
 """Below this size, a file is parsed in less time than pyarrow takes to import."""
 MAX_LINE_BYTES = 2**24
+TAIL_BYTES = 2**15
 DELIMITERS = "\t;|, "
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -57,6 +58,13 @@ class Text:
         except csv.Error as error:
             raise _open_quote(line + 1) from error
 
+    def last_rows(self) -> list[list[str]]:
+        start = self.content.find(b"\n", -TAIL_BYTES) + 1 if len(self.content) > TAIL_BYTES else 0
+        tail = replace(
+            self, content=self.content[start or -TAIL_BYTES :].decode(errors="ignore").encode()
+        )
+        return [cells for _, cells in _until_fault(tail.rows())][-TAIL_ROWS:]
+
 
 def _open_quote(line: int) -> ArfError:
     return ArfError(
@@ -76,29 +84,31 @@ def read_delimited(content: Content, settings: Settings, notes: list[str]) -> Ta
         raise ArfError("The first line is longer than the limit of 16 MiB. Is this a data table?")
     text = _dialect(content, settings.delimiter)
     layout = find_layout(head_of(text.rows()), settings.header, notes)
-    mark = shown_mark(cell for cells in layout.sample for cell in cells)
+    mark = table_mark(layout.sample)
     if mark == text.delimiter and not settings.decimal:
         notes.append(
             "Values like 1,5 were read as decimals. If they are not, give --decimal point."
         )
     doubtful = {",": "", ";": ".,"}.get(text.delimiter, ",")
     notation = Notation(mark, doubtful, declared=False)
+    suspect = may_hold_totals(layout, text.last_rows(), settings)
 
     def load(names: Sequence[str], verbatim: Collection[str]) -> list[Column]:
+        body = body_of(text.rows(), layout, suspect, settings, notes)
         if len(content) < BULK_BYTES:
-            return text_columns(body_of(text.rows(), layout, notes), layout, names)
+            return text_columns(body, layout, names)
         from arftool.readers.bulk import Bulk
 
         bulk = Bulk(layout, notation.under(settings), names, verbatim, settings.jobs)
-        if text.delimiter != " " and not text.padded:
+        if text.delimiter != " " and not text.padded and not suspect:
             start = _offset(content, layout.lines_above)
             if columns := bulk.read_if_regular(content, start, text.delimiter):
                 return columns
         tidy = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
-        csv.writer(tidy).writerows(body_of(text.rows(), layout, notes))
+        csv.writer(tidy).writerows(body)
         return bulk.read(tidy.detach().getbuffer(), ",", len(layout.names), True)
 
-    return Table(layout.names, load, notation, layout.row_names)
+    return Table(layout.names, load, notation, layout.row_names, layout.headings)
 
 
 def _offset(content: Content, lines: int) -> int:

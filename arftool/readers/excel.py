@@ -1,11 +1,13 @@
 """Excel and OpenDocument workbooks, through calamine."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Collection, Sequence
+from datetime import timedelta
+from functools import cache
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import (
     CalamineError,
@@ -18,14 +20,17 @@ from python_calamine import (
 from arftool.errors import ArfError
 from arftool.readers.choice import choose
 from arftool.readers.content import Content, check_unpacked
-from arftool.readers.layout import body_of, find_layout, text_columns
-from arftool.readers.numbers import is_number, shown_mark
-from arftool.readers.rows import HEAD_ROWS, head_of
+from arftool.readers.layout import body_of, find_layout, may_hold_totals, text_columns
+from arftool.readers.numbers import is_number, table_mark
+from arftool.readers.rows import HEAD_ROWS, TAIL_ROWS, head_of
+from arftool.readers.sheets import Extent, extent_of
 from arftool.readers.table import Column, Notation, Table, cell_text
+from arftool.sentences import counted
 from arftool.settings import Settings
 
 MAX_CELLS = 50_000_000
-_END = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+SPARSE_CELLS = 2_000_000
+"""Past this many cells, a sheet is refused unless one in twenty is filled."""
 _FAULTS = (
     CalamineError,
     zipfile.BadZipFile,
@@ -34,6 +39,9 @@ _FAULTS = (
     EOFError,
     RuntimeError,
     ValueError,
+    KeyError,
+    StopIteration,
+    ParseError,
 )
 
 
@@ -47,42 +55,48 @@ def read_excel(content: Content, settings: Settings, notes: list[str]) -> Table:
             "unpack it; if it has a password, save it without."
         ) from error
     # One column may mix true numbers with numbers typed as text, so all are spelled alike.
-    typed_in = [cell for row in cells[:HEAD_ROWS] for cell in row if isinstance(cell, str)]
-    doubtful = ".," if any("." in cell and is_number(cell) for cell in typed_in) else ","
-    notation = Notation(shown_mark(typed_in), doubtful, declared=False).under(settings)
+    head = cells[:HEAD_ROWS]
+    points = any(isinstance(x, str) and "." in x and is_number(x) for row in head for x in row)
+    typed_in = [
+        ["" if isinstance(x, float) and x % 1 else cell_text(x) for x in row] for row in head
+    ]
+    notation = Notation(table_mark(typed_in), ".," if points else ",", declared=False)
+    notation = notation.under(settings)
 
     def text(cell: Any) -> str:
         if isinstance(cell, float) and notation.decimal == ",":
             return cell_text(cell).replace(".", ",")
+        if isinstance(cell, timedelta):  # the same column's values under a day come as times
+            return str(cell)
         return cell_text(cell)
 
     first_line = 1 + (sheet.start or (0, 0))[0]
-    rows = [(line, list(map(text, row))) for line, row in enumerate(cells, first_line)]
+    rows = [
+        (line, list(map(text, row)))
+        for line, row in enumerate(cells, first_line)
+        if row.count("") < len(row)
+    ]
     layout = find_layout(head_of(rows), settings.header, notes)
+    suspect = may_hold_totals(layout, [row for _, row in rows[-TAIL_ROWS:]], settings)
 
     def load(names: Sequence[str], verbatim: Collection[str]) -> list[Column]:
-        return text_columns(body_of(rows, layout, notes), layout, names)
+        return text_columns(body_of(rows, layout, suspect, settings, notes), layout, names)
 
-    return Table(layout.names, load, notation, layout.row_names)
+    return Table(layout.names, load, notation, layout.row_names, layout.headings)
 
 
 def _is_open_document(content: Content) -> bool:
     return b"opendocument" in content[:100]
 
 
-def _check_size(archive: zipfile.ZipFile, packed: int) -> None:
+def _fault(name: str, extent: Extent) -> str | None:
     """One stray cell in a far corner would have calamine fill all the cells up to it."""
-    check_unpacked(sum(part.file_size for part in archive.infolist()), packed)
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/") and (
-            end := _END.search(archive.open(name).read(4096))
-        ):
-            columns = sum((letter - 64) * 26**at for at, letter in enumerate(end[1][::-1]))
-            if columns * int(end[2]) > MAX_CELLS:
-                raise ArfError(
-                    f"A sheet reaches to cell {(end[1] + end[2]).decode()}, past the limit of "
-                    f"{MAX_CELLS:,} cells. Delete what lies outside the table, or save it as CSV."
-                )
+    reach = f"Sheet {name} reaches to cell {' and '.join(extent.furthest)}"
+    if extent.area > max(SPARSE_CELLS, 20 * extent.cells):
+        return f"{reach}, far outside its table. Delete what lies outside the table."
+    if extent.area > MAX_CELLS:
+        return f"{reach}, past the limit of {MAX_CELLS:,} cells. Save it as CSV."
+    return None
 
 
 def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
@@ -98,19 +112,38 @@ def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
 
 def _sheet(content: Content, given: str | None, notes: list[str]) -> CalamineSheet:
     """The sheet asked for, or the only one that can hold a table."""
-    if content[:2] == b"PK":
-        _check_size(zipfile.ZipFile(io.BytesIO(content)), len(content))
+    archive = zipfile.ZipFile(io.BytesIO(content)) if content[:2] == b"PK" else None
+    if archive:
+        check_unpacked(sum(part.file_size for part in archive.infolist()), len(content))
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     names = book.sheet_names
     if not names:
         raise ArfError("The workbook has no sheets.")
+
+    @cache
+    def extent(name: str) -> Extent:
+        return extent_of(archive, name) if archive else Extent()
+
+    def holds_table(name: str) -> bool:
+        if _fault(name, extent(name)):
+            return True
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        return min(sheet.height, sheet.width) > 1
+
     if given is None and len(names) > 1:
-        sheets = (
-            book.get_sheet_by_name(about.name, load_merged_cells=False)
+        shown = (
+            about.name
             for about in book.sheets_metadata
             if (about.typ, about.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         )
-        names = [sheet.name for sheet in sheets if min(sheet.height, sheet.width) > 1] or names
+        names = list(filter(holds_table, shown)) or names
         notes.append(f"The data is from sheet {names[0]}, the only one with a table.")
     name = names[choose(names, given, "sheet")]
+    if fault := _fault(name, extent(name)):
+        raise ArfError(fault)
+    if hidden := extent(name).hidden_rows:
+        notes.append(
+            f"The sheet has {counted(hidden, 'hidden row')}, as a filter leaves them. They were "
+            "read too; `where` in the config picks rows."
+        )
     return book.get_sheet_by_name(name, load_merged_cells=not _is_open_document(content))

@@ -29,6 +29,7 @@ class Format:
 
 
 _EVERY_FORMAT = ("decimal", "date_order")
+_ROWS = ("header", "totals")
 _SAS = ("encoding", "catalog")
 FORMATS = (
     Format(
@@ -37,11 +38,16 @@ FORMATS = (
     Format("SAS", rb"\0{12}\xc2\xea\x81\x60", "statistical.read_sas", _SAS),
     Format("SPSS", rb"\$FL[23]", "statistical.read_spss", ("encoding",)),
     Format(
+        "SPSS portable",
+        rb"(?s).{30,170}ASCII SPSS PORT FILE|.{400,520}SPSSPORT",
+        "statistical.read_portable",
+    ),
+    Format(
         "Stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", "statistical.read_stata", ("encoding",)
     ),
     Format("Parquet", rb"PAR1[\0-\x1f]", "parquet.read_parquet"),
-    Format("Excel", rb"PK\x03\x04|\xd0\xcf\x11\xe0", "excel.read_excel", ("sheet", "header")),
-    Format("text", rb"", "delimited.read_delimited", ("encoding", "delimiter", "header")),
+    Format("Excel", rb"PK\x03\x04|\xd0\xcf\x11\xe0", "excel.read_excel", ("sheet", *_ROWS)),
+    Format("text", rb"", "delimited.read_delimited", ("encoding", "delimiter", *_ROWS)),
 )
 _NOT_TABLES = {
     rb"\*\*COMPRESSED\*\*|LIB CONTROL": (
@@ -80,11 +86,17 @@ def open_source(source: DataSource, settings: Settings, notes: list[str]) -> Ope
 
         from arftool.readers.dataframe import read_dataframe
 
-        if not isinstance(source, pandas.DataFrame):
+        if isinstance(source, pandas.DataFrame):
+            opened = Opened(read_dataframe(source, notes))
+        elif hasattr(source, "__arrow_c_stream__"):
+            from arftool.readers.parquet import read_arrow
+
+            opened = Opened(read_arrow(source, notes))
+        else:
             raise UsageError(
-                f"The data must be a path or a DataFrame, not {type(source).__name__}."
+                "The data must be a path, or a pandas, polars or Arrow table, not "
+                f"{type(source).__name__}."
             )
-        opened = Opened(read_dataframe(source))
     if not opened.table.names:
         raise ArfError("The data has no columns.")
     table = replace(opened.table, notation=opened.table.notation.under(settings))
@@ -99,7 +111,9 @@ def _read(path: str, content: Content, settings: Settings, notes: list[str]) -> 
         if re.match(signature, start):
             raise ArfError(f"{shown} is {what}.")
     kind = next(kind for kind in FORMATS if re.match(kind.signature, start))
-    if kind.title == "text" and re.search(r"\.(xpt|sas7bdat|sav|dta|parquet|xlsx)$", path, re.I):
+    if kind.title == "text" and re.search(
+        r"\.(xpt|sas7bdat|sav|por|dta|parquet|xlsx)$", path, re.I
+    ):
         raise ArfError(f"{shown} is empty, damaged or not what its name says. Get a new copy.")
     for key in READ_OPTIONS:
         if getattr(settings, key) is not None and key not in kind.options + _EVERY_FORMAT:

@@ -25,8 +25,8 @@ def read(path: str | os.PathLike[str], **read_options: Any) -> pd.DataFrame:
         raise UsageError(f"read() has no option {key!r}.{suggestion(key, READ_OPTIONS)}")
     notes: list[str] = []
     table = open_source(path, gather(read_options), notes).table
-    columns = [typed(column, table.notation, notes) for column in table.load(table.names, ())]
-    frame = pd.DataFrame({column.name: _series(column) for column in columns}, copy=False)
+    columns = [typed(column, table.notation, notes) for column in table.columns(table.names)]
+    frame = pd.DataFrame({column.name: as_series(column) for column in columns}, copy=False)
     if table.row_names:
         frame = frame.set_index(list(table.row_names))
     frame.attrs = {
@@ -39,15 +39,19 @@ def read(path: str | os.PathLike[str], **read_options: Any) -> pd.DataFrame:
     return frame
 
 
-def _series(column: Column) -> Any:
+def as_series(column: Column) -> Any:
+    """The column's values, as an array that a frame can hold."""
     if column.category:
-        cells = _series(replace(column, category=False))
+        cells = as_series(replace(column, category=False))
         if not column.order:
             return pd.Categorical(cells)
         places = {text: place for place, text in enumerate(column.order)}
         coded = column.as_text()
         ranks = pd.Series(coded.spread([places.get(text, np.nan) for text in coded.texts]), cells)
         return pd.Categorical(cells, ranks.dropna().sort_values().index.dropna().unique(), True)
+    if column.spelling.form == "integer":
+        integers = pd.array(column.integers())[column.values]
+        return integers if integers.isna().any() else np.array(integers.tolist())
     if column.stored == "number":
         return column.values
     if not column.textual:

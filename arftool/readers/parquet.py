@@ -1,8 +1,11 @@
-"""Parquet files."""
+"""Parquet files, and tables in memory that speak Arrow, as those of polars and pyarrow do."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
@@ -14,31 +17,57 @@ from arftool.readers.table import Column, Table
 from arftool.settings import Settings
 
 _FAULTS = (pa.ArrowException, OSError, ValueError)
+_LONG_INTEGERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+"""Left to itself, pandas would make floats of these where some are missing, and lose digits."""
 
 
 def read_parquet(content: Content, settings: Settings, notes: list[str]) -> Table:
+    def columns(places: list[int]) -> pa.Table:
+        check_unpacked(file.metadata.num_rows, len(content))
+        names = [file.schema_arrow.names[place] for place in places]
+        table = file.read(names, use_threads=settings.jobs != 1)
+        table.validate(full=True)
+        return table
+
     try:
         file = parquet.ParquetFile(pa.BufferReader(pa.py_buffer(content)))
-        stored = file.schema_arrow.names
-        attributes = json.loads((file.schema_arrow.metadata or {}).get(b"PANDAS_ATTRS", "{}"))
+        return _table(file.schema_arrow, columns, notes)
     except _FAULTS as error:
         raise _damaged(error) from error
-    names, row_names = column_names(stored)
-    originals = dict(zip(names, stored, strict=True))
+
+
+def read_arrow(source: Any, notes: list[str]) -> Table:
+    try:
+        table = pa.table(source)
+    except (*_FAULTS, TypeError) as error:
+        raise ArfError(f"The data is not a table of columns ({error}).") from error
+    return _table(table.schema, table.select, notes)
+
+
+def _table(schema: pa.Schema, columns: Callable[[list[int]], pa.Table], notes: list[str]) -> Table:
+    attributes = json.loads((schema.metadata or {}).get(b"PANDAS_ATTRS", "{}"))
+    names, row_names = column_names(schema.names, notes)
+    places = {name: place for place, name in enumerate(names)}
 
     def load(wanted: Sequence[str], verbatim: Collection[str]) -> list[Column]:
-        check_unpacked(file.metadata.num_rows, len(content))
         try:
-            table = file.read([originals[name] for name in wanted], use_threads=settings.jobs != 1)
-            table = table.rename_columns(list(wanted))
-            table.validate(full=True)
-            frame = table.to_pandas(ignore_metadata=True, date_as_object=False)
+            table = columns([places[name] for name in wanted]).rename_columns(list(wanted))
+            frame = table.to_pandas(
+                ignore_metadata=True, date_as_object=False, types_mapper=_LONG_INTEGERS.get
+            )
         except _FAULTS as error:
             raise _damaged(error) from error
         frame.attrs = attributes
-        return read_dataframe(frame).load(wanted, verbatim)
+        return [
+            replace(column, spelling=replace(column.spelling, form=""))
+            if pa.types.is_date(kind)
+            else column
+            for column, kind in zip(
+                read_dataframe(frame, []).load(wanted, verbatim), table.schema.types, strict=True
+            )
+        ]
 
-    return Table(names, load, row_names=row_names)
+    return Table(names, load, row_names=row_names, headings=schema.names)
 
 
 def _damaged(error: Exception) -> ArfError:

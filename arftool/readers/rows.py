@@ -9,6 +9,7 @@ Row = tuple[int, list[str]]
 """The line that a row ends on, and its cells."""
 
 HEAD_ROWS = 200
+TAIL_ROWS = 60
 HEAD_CELLS = 20_000
 
 

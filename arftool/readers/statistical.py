@@ -12,7 +12,8 @@ import pyreadstat
 
 from arftool.arrays import Floats
 from arftool.errors import ArfError
-from arftool.readers.content import Content, decoded, read_content
+from arftool.model.precision import FLOATS, Precision
+from arftool.readers.content import Content, read_content
 from arftool.readers.table import SECONDS_PER_DAY, Column, Table, spelled, text_column
 from arftool.settings import Settings
 
@@ -31,6 +32,13 @@ class Package:
     epoch: str
     calendars: dict[str, float]
     """The patterns of its date formats, each with the seconds in one unit of the value."""
+    key: Callable[[str], str] = str
+    """What a set of value labels is known by, given its name."""
+
+
+def format_key(name: str) -> str:
+    """A SAS format's name, which ignores letter case, without its width."""
+    return re.sub(r"\d*\.\d*$", "", name).upper()
 
 
 SAS = Package(
@@ -39,11 +47,13 @@ SAS = Package(
     "1960-01-01",
     {
         r"(DATETIME|DATEAMPM|MDYAMPM|DT(DATE|MONYY|WKDATX|YEAR|YYQC)|NLDATM[A-Z]*"
-        r"|([BE]8601|IS8601)D[TZNX]|EURDFDT)[\d.]*": 1,
+        r"|DTWEEK[UVW]|([BE]8601|IS8601)(D[TZNX]|LX)|[A-Z]{3}DFDT)[\d.]*": 1,
         r"(DATE|DAY|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|DOWNAME|JULDAY|JULIAN|MONNAME"
         r"|MONTH|MONYY|QTRR?|WEEK(DAT[EX]|DAY)|WORDDAT[EX]|YEAR|YYMON|NLDATE[A-Z]*"
-        r"|([BE]8601|IS8601)DA|EURDF(DD|DE|MY|WDX|WKX))[\d.]*": SECONDS_PER_DAY,
+        r"|(YY)?WEEK[UVW]|PDJUL[GI]|MINGUO|NENGO|H(EB)?DATE|([BE]8601|IS8601)DA"
+        r"|[A-Z]{3}DF(DD|DE|DN|DWN|MN|MY|WDX|WKX))[\d.]*": SECONDS_PER_DAY,
     },
+    format_key,
 )
 SPSS = Package("SPSS", pyreadstat.read_sav, "1582-10-14", {r"([AEJS]?DATE|YMDHMS|[MQW].?YR).*": 1})
 STATA = Package(
@@ -52,11 +62,18 @@ STATA = Package(
     "1960-01-01",
     {r"%-?t?d.*": SECONDS_PER_DAY, r"%-?tc(?!HH).*": 0.001},
 )
+_PERIODS_A_YEAR = {"w": 52, "m": 12, "q": 4, "h": 2}
+"""Stata's weeks, months, quarters and half-years, which count from the start of 1960."""
+
+
+def _read_portable(file: io.BytesIO, encoding: str | None = None, **options: Any) -> Any:
+    """An SPSS portable file carries its own table of characters, so it takes no encoding."""
+    return pyreadstat.read_por(file, **options)
 
 
 def call(package: Package, content: Content, **options: Any) -> tuple[dict[str, list], Any]:
     try:
-        return package.read(io.BytesIO(content), output_format="dict", **options)
+        data, about = package.read(io.BytesIO(content), output_format="dict", **options)
     except UnicodeError as error:
         raise ArfError(
             f"The {package.title} file's text is unreadable. Give --encoding."
@@ -66,41 +83,41 @@ def call(package: Package, content: Content, **options: Any) -> tuple[dict[str, 
             f"The {package.title} file is damaged or of an unsupported kind ({error}). Export it "
             "again, or check --encoding."
         ) from error
-
-
-def read_package(
-    package: Package,
-    content: Content,
-    settings: Settings,
-    notes: list[str],
-    formats: ValueLabels | None = None,
-) -> Table:
-    """`formats` are given for a transport file, which also states no encoding."""
-    encoding = settings.encoding if formats is None else "ISO-8859-1"
-    _, about = call(package, content, metadataonly=True, encoding=encoding)
     if None in about.column_names:
         raise ArfError(f"The {package.title} file is damaged: a variable has no name.")
-    known = {**(formats or {}), **_value_labels(about), **_catalog(settings)}
+    return data, about
+
+
+def read_package(package: Package, content: Content, settings: Settings, notes: list[str]) -> Table:
+    _, about = call(package, content, metadataonly=True, encoding=settings.encoding)
+    known = {**_value_labels(package, about), **catalog_labels(settings)}
 
     def load(names: Sequence[str], verbatim: Collection[str]) -> list[Column]:
         options = {"usecols": list(names), "disable_datetime_conversion": True}
-        data, _ = call(package, content, encoding=encoding, **options)
+        data, _ = call(package, content, encoding=settings.encoding, **options)
         numeric = [name for name in names if about.readstat_variable_types[name] != "string"]
-        cells = data | dict(zip(numeric, _drained([data[name] for name in numeric]), strict=True))
-        columns = [_column(package, name, cells[name], about, known) for name in names]
-        return columns if formats is None else _redecoded(columns, settings.encoding, notes)
+        numbers = dict(zip(numeric, _drained([data[name] for name in numeric]), strict=True))
+        columns = (
+            Column(name, numbers[name]).widened(_precision(package, name, about))
+            if name in numbers
+            else text_column(name, [text or "" for text in data[name]])
+            for name in names
+        )
+        return [described(package, column, about, known) for column in columns]
 
     return Table(about.column_names, load)
 
 
-def format_key(name: str) -> str:
-    """A SAS format's name without its width."""
-    return re.sub(r"\d*\.\d*$", "", name).upper()
+def _precision(package: Package, name: str, about: Any) -> Precision | None:
+    if about.readstat_variable_types[name] == "float":
+        return FLOATS[4]
+    width = about.variable_storage_width[name]
+    return Precision(8 * width - 11, cut=True) if package is SAS and 2 < width < 8 else None
 
 
-def _value_labels(about: Any) -> ValueLabels:
+def _value_labels(package: Package, about: Any) -> ValueLabels:
     return {
-        format_key(name): {
+        package.key(name): {
             value.strip() if isinstance(value, str) else spelled(value): label
             for value, label in labels.items()
             if value is not None and label
@@ -109,13 +126,13 @@ def _value_labels(about: Any) -> ValueLabels:
     }
 
 
-def _catalog(settings: Settings) -> ValueLabels:
+def catalog_labels(settings: Settings) -> ValueLabels:
+    """The value labels in the file that `--catalog` names."""
     if settings.catalog is None:
         return {}
     catalog = replace(SAS, title="SAS catalog", read=pyreadstat.read_sas7bcat)
-    return _value_labels(
-        call(catalog, read_content(settings.catalog), encoding=settings.encoding)[1]
-    )
+    _, about = call(catalog, read_content(settings.catalog), encoding=settings.encoding)
+    return _value_labels(SAS, about)
 
 
 def _drained(lists: list[list]) -> list[Floats]:
@@ -129,59 +146,45 @@ def _drained(lists: list[list]) -> list[Floats]:
     return arrays
 
 
-def _column(
-    package: Package, name: str, cells: list | Floats, about: Any, known: ValueLabels
-) -> Column:
-    if isinstance(cells, list):
-        column = text_column(name, cells)
-        column = replace(column, texts=[text or "" for text in column.texts])
-    else:
-        column = Column(name, cells)
+def described(package: Package, column: Column, about: Any, known: ValueLabels) -> Column:
+    """The column with its labels, and as dates if its format says so."""
+    name = column.name
+    if not column.textual:
         column = _dated(package, column, about.original_variable_types[name] or "")
-    labels = known.get(format_key(about.variable_to_label.get(name, "")), {})
-    label = (about.column_names_to_labels[name] or "").strip()
+    labels = known.get(package.key(about.variable_to_label.get(name, "")), {})
+    label = (about.column_names_to_labels[name] or "").strip(" ")
     return replace(column, label=label, value_labels=labels)
 
 
 def _dated(package: Package, column: Column, pattern: str) -> Column:
+    values = column.values
     if re.match(r"%-?tcHH", pattern):  # Stata keeps times of day in milliseconds
-        return replace(column, values=column.values / 1000)
+        return replace(column, values=values / 1000)
+    if (period := re.match(r"%-?t([wmqh])", pattern)) and not (np.abs(values) > 1e6).any():
+        values, pattern = _first_days(values, _PERIODS_A_YEAR[period[1]]), "%td"
     for calendar, unit in package.calendars.items():
         if re.fullmatch(calendar, pattern, re.I):
-            days = np.floor(column.values) if unit == SECONDS_PER_DAY else column.values
-            seconds = days * unit + np.datetime64(package.epoch, "s").astype(np.int64)
+            whole = np.floor(values) if unit == SECONDS_PER_DAY else values
+            seconds = whole * unit + np.datetime64(package.epoch, "s").astype(np.int64)
             if not ((seconds < _YEAR_1) | (seconds >= _YEAR_10000)).any():
+                timed = unit != SECONDS_PER_DAY and not re.match(
+                    r"[AEJS]?DATE\d|[MQW].?YR", pattern
+                )
+                column = column.spelled_with(form="datetime" if timed else "", precision=None)
                 return column.as_measure(seconds, "datetime")
     return column
 
 
-def _redecoded(columns: list[Column], encoding: str | None, notes: list[str]) -> list[Column]:
-    """Decode all text at once, which was read byte for byte as Latin-1."""
-    texts = {
-        text
-        for column in columns
-        for text in (column.label, *column.texts, *column.value_labels.values())
-        if not text.isascii()
-    }
-    if not texts:
-        return columns
-    raw = sorted(texts)
-    joined = decoded("\x1e".join(raw).encode("latin-1", "replace"), encoding, notes)
-    proper = dict(zip(raw, joined.split("\x1e"), strict=False))
-    return [
-        replace(
-            column,
-            label=proper.get(column.label, column.label),
-            texts=[proper.get(text, text) for text in column.texts],
-            value_labels={
-                proper.get(value, value): proper.get(label, label)
-                for value, label in column.value_labels.items()
-            },
-        )
-        for column in columns
-    ]
+def _first_days(periods: Floats, per_year: int) -> Floats:
+    """The day on which each period starts. Stata's weeks start anew on every 1 January."""
+    years, within = np.divmod(np.floor(np.nan_to_num(periods)).astype(np.int64), per_year)
+    months = 12 * years + (0 if per_year == 52 else within * (12 // per_year))
+    start = np.datetime64("1960-01")
+    days = ((start + months).astype("datetime64[D]") - start).astype(np.float64)
+    return np.where(np.isnan(periods), np.nan, days + 7 * within * (per_year == 52))
 
 
 read_sas = partial(read_package, SAS)
 read_spss = partial(read_package, SPSS)
+read_portable = partial(read_package, replace(SPSS, read=_read_portable))
 read_stata = partial(read_package, STATA)

@@ -10,7 +10,8 @@ import numpy as np
 from arftool.arrays import Bools, Floats, Ints
 from arftool.errors import ArfError
 from arftool.model.condition import value_text
-from arftool.model.schema import Kind, Stored, Variable
+from arftool.model.precision import Precision
+from arftool.model.schema import Kind, Spelling, Stored, Variable
 from arftool.settings import Settings
 
 MAX_COLUMNS = 100_000
@@ -38,6 +39,12 @@ class Column:
     """The order of its values, if it declares one."""
     rows: Ints | None = None
     """Each value's row in the data, once some rows are left out."""
+    spelling: Spelling = Spelling()
+
+    def __post_init__(self) -> None:
+        if "" in self.value_labels:  # a missing value stays missing, whatever its label
+            labels = {value: label for value, label in self.value_labels.items() if value}
+            object.__setattr__(self, "value_labels", labels)
 
     @property
     def textual(self) -> bool:
@@ -49,6 +56,10 @@ class Column:
     def spread(self, per_text: Sequence[float] | Floats) -> Floats:
         """One number per row, from one per text."""
         return np.asarray(per_text, np.float64).take(self.values, mode="wrap")
+
+    def integers(self) -> list[Any]:
+        """The texts as numbers, for a column of whole numbers that are too long for a float."""
+        return [int(text) if text else None for text in self.texts]
 
     def blank(self) -> Bools:
         if self.textual:
@@ -72,6 +83,23 @@ class Column:
             return self
         texts = [self.texts[index] for index in np.flatnonzero(held).tolist()]
         return replace(self, values=(held.cumsum() - 1)[self.values], texts=texts)
+
+    def respelled(self, texts: Sequence[str]) -> "Column":
+        """With a new spelling for each of its texts. Those that are then equal become one."""
+        new = text_column(self.name, texts)
+        return replace(self, values=new.values.take(self.values), texts=new.texts)
+
+    def widened(self, precision: Precision | None) -> "Column":
+        """With the decimals that numbers of this precision stand for."""
+        if precision is None:
+            return self
+        values = precision.widened(self.values)
+        if np.array_equal(values, self.values, equal_nan=True):
+            return self
+        return replace(self, values=values).spelled_with(precision=precision)
+
+    def spelled_with(self, **changes: Any) -> "Column":
+        return replace(self, spelling=replace(self.spelling, **changes))
 
     def as_text(self) -> "Column":
         if self.textual:
@@ -98,6 +126,8 @@ class Notation:
     date_order: str | None = None
     declared: bool = True
     """Whether the format has types of its own, so that digits stored as text are codes."""
+    known: Spelling = Spelling()
+    """For new data, how the model's own data wrote the column. A few rows may not show it."""
 
     def under(self, settings: Settings) -> "Notation":
         decimal = {"point": ".", "comma": ","}.get(settings.decimal or "", self.decimal)
@@ -112,6 +142,8 @@ class Table:
     notation: Notation = Notation()
     row_names: Collection[str] = ()
     """Columns that only name or number the rows."""
+    headings: Sequence[Any] = ()
+    """The names as the data has them, if some were tidied."""
 
     def __post_init__(self) -> None:
         check_width(len(self.names))
@@ -121,6 +153,18 @@ class Table:
                 raise ArfError(
                     f"Columns {places[name]} and {place} are both named {name!r}. Rename one."
                 )
+
+    def columns(self, names: Sequence[str], verbatim: Collection[str] = ()) -> list[Column]:
+        """As `load`, with what the table knows of each column's spelling."""
+        headings = dict(zip(self.names, self.headings, strict=False))
+        return [
+            column.spelled_with(
+                heading=None if heading == column.name else heading,
+                declared=self.notation.declared,
+            )
+            for column in self.load(names, verbatim)
+            for heading in [headings.get(column.name)]
+        ]
 
 
 def check_width(columns: int) -> None:
@@ -146,4 +190,6 @@ def cell_text(cell: Any) -> str:
         return spelled(cell.total_seconds())
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
+    if isinstance(cell, np.floating):
+        cell = float(str(cell))  # the shortest decimal, also of a 32-bit float
     return spelled(cell) if isinstance(cell, float) else str(cell)

@@ -6,15 +6,14 @@ from functools import cache
 from itertools import groupby
 from pathlib import Path
 
-import font_source_sans_pro
 import matplotlib
 from matplotlib.font_manager import fontManager
 from matplotlib.ft2font import FT2Font
 from reportlab.pdfbase.pdfmetrics import getFont, registerFont
 from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
-FAMILY = "Source Sans Pro"
-_SOURCE = Path(font_source_sans_pro.font_directory)
+FAMILY = "Source Sans 3"
+_SOURCE = Path(__file__).with_name("typeface")
 _BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
 
 
@@ -25,8 +24,8 @@ def _registered(path: Path) -> str:
     return path.stem
 
 
-REGULAR = _registered(_SOURCE / "SourceSansPro-Regular.ttf")
-BOLD = _registered(_SOURCE / "SourceSansPro-Semibold.ttf")
+REGULAR = _registered(_SOURCE / "SourceSans3-Regular.ttf")
+BOLD = _registered(_SOURCE / "SourceSans3-Semibold.ttf")
 
 
 @cache

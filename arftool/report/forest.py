@@ -26,9 +26,8 @@ class Entry:
 
 
 def subset_entry(wording: Wording, subset: Subset, label: Span | str) -> Entry:
-    estimate = Estimate(
-        subset.mean, subset.ci_low, subset.ci_high, subset.overall_mean, hollow=subset.local
-    )
+    low, high = (subset.mean if end is None else end for end in (subset.ci_low, subset.ci_high))
+    estimate = Estimate(subset.mean, low, high, subset.overall_mean, hollow=subset.local)
     return Entry(label, wording.rule(subset.rule, brief=True), subset.n, estimate)
 
 

@@ -87,3 +87,15 @@ def test_a_saved_forest_predicts_alike_whatever_the_cores(response, tmp_path):
     predicted = arftool.load(tmp_path / "1.json").predict(new)
     pd.testing.assert_frame_equal(predicted, model.predict(new))
     assert predicted.prediction.notna().all() and predicted.attrs["unplaced"] == 50
+
+
+def test_a_perfect_tree_decides_the_vote():
+    perfect = 0
+    for seed in range(10):
+        frame = pd.DataFrame(np.random.default_rng(seed).integers(0, 2, (400, 6))).add_prefix("x")
+        frame["y"] = frame.x0 ^ frame.x1
+        model = arftool.boost(frame)
+        if model.fit.votes[-1] > model.fit.votes[:-1].sum() > 0:
+            perfect += 1
+            assert model.predict(frame).prediction.tolist() == frame.y.tolist()
+    assert perfect >= 5

@@ -1,5 +1,7 @@
 """The p-values against exact answers and real permutations."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from scipy import stats
 
 import arftool
 from arftool.evidence import intervals, tails
+from arftool.evidence.intervals import interval
 
 
 @settings(derandomize=True, deadline=None, database=None)
@@ -58,3 +61,11 @@ def test_ordinary_intervals_are_the_textbook_ones():
     assert intervals.interval(values, "median", False) == pytest.approx(
         stats.quantile_test(values).confidence_interval()
     )
+
+
+@pytest.mark.parametrize("rows", range(1, 30))
+def test_a_medians_interval_covers_95_percent_or_is_absent(rows):
+    low, high = interval(np.arange(1.0, rows + 1), "median", False)
+    assert (low is None) == (rows < 6)
+    if low is not None:
+        assert sum(math.comb(rows, k) for k in range(int(low), int(high))) / 2**rows >= 0.95

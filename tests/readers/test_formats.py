@@ -76,15 +76,15 @@ def test_labels_carry_through(tmp_path, suffix):
         arm, age = dataset.schema.predictors
         assert (arm.label, arm.levels, age.kind) == (
             "Treatment",
-            ("High", "Low", "Placebo"),
+            ("Placebo", "Low", "High"),
             "numeric",
         )
-        assert dataset.columns[0].tolist() == [2, 1, 0, 1]
+        assert dataset.columns[0].tolist() == [0, 1, 2, 1]
         assert any("99 = Refused" in note for note in dataset.source.notes)
 
     options = gather({"missing": {"age": "refused"}, "recode": {"arm": {"Low": "On", 2: "On"}}})
     dataset = prepare(path, options)
-    np.testing.assert_array_equal(dataset.columns, [[1, 0, 0, 0], [30, np.nan, 50, 60]])
+    np.testing.assert_array_equal(dataset.columns, [[0, 1, 1, 1], [30, np.nan, 50, 60]])
     for new in (frame, frame.assign(arm=frame["arm"].map(values["arm"]))):
         replayed, _ = replay(new, dataset.schema, options, response=False)
         np.testing.assert_array_equal(replayed.columns, dataset.columns)
@@ -168,7 +168,7 @@ def test_a_stray_cell_in_the_far_corner(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD9999"] = 1
     book.save(tmp_path / "book.xlsx")
-    with pytest.raises(ArfError, match="cell XFD9999, past the limit"):
+    with pytest.raises(ArfError, match="cell XFD9999, far outside"):
         read(tmp_path / "book.xlsx")
 
 

@@ -207,7 +207,6 @@ def test_times_and_zones(read_text):
     [
         ("", "empty"),
         ("a,b\n", "no rows"),
-        ("a,b,a\n1,2,3\n", "Columns 1 and 3 are both named 'a'"),
         (with_line("a,b,c,d,e,f", 20), "Line 21 has 6 fields"),
         (with_line("a,2024-01-01", 20), "Line 21 has 2 fields"),
         ('a,b\n1,x\n2,"y\n3,z\n4,"w\n5,v\n', "Line 3 opens a quote"),

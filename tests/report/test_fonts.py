@@ -24,4 +24,4 @@ def test_characters_are_drawn_or_else_stay_distinguishable():
     assert fonts.printable("ščř Ελλάδα Жук ∑ ♀") == "ščř Ελλάδα Жук ∑ ♀"
     assert fonts.printable("男") in ("男", "[U+7537]")
     assert fonts.printable("a\x00b\U000e0fff") == "a[U+0000]b[U+E0FFF]"
-    assert [font for font, _ in fonts.runs("a♀")] == [fonts.REGULAR, "DejaVuSans"]
+    assert [font for font, _ in fonts.runs("a☂")] == [fonts.REGULAR, "DejaVuSans"]

@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -77,7 +78,7 @@ EXPECTED = [DATASET.columns[0][selected(rule, DATASET.columns)].tolist() for rul
 
 
 def filters(language):
-    return [rule_filter(rule, DATASET.schema, SETTINGS, language) for rule in RULES]
+    return [rule_filter(rule, DATASET.schema, language) for rule in RULES]
 
 
 def test_the_rules_are_worth_testing():
@@ -90,6 +91,14 @@ def test_sql():
         FRAME.to_sql("trial", database)
         for text, expected in zip(filters("sql"), EXPECTED, strict=True):
             rows = database.execute(f'SELECT "row" FROM trial WHERE {text}')
+            assert [row for (row,) in rows] == expected, text
+
+
+def test_duckdb():
+    with duckdb.connect() as database:
+        database.register("trial", FRAME.astype({"stage": int}))
+        for text, expected in zip(filters("sql"), EXPECTED, strict=True):
+            rows = database.execute(f'SELECT "row" FROM trial WHERE {text} ORDER BY 1').fetchall()
             assert [row for (row,) in rows] == expected, text
 
 
@@ -113,7 +122,7 @@ def test_r(tmp_path):
 def test_a_response_whose_blank_is_recoded(recode):
     options = gather({"predictors": "row", "recode": {"y": recode}})
     dataset = prepare(FRAME, options)
-    text = rule_filter((), dataset.schema, options, "pandas")
+    text = rule_filter((), dataset.schema, "pandas")
     assert FRAME["row"][eval(text, {"df": FRAME, "pd": pd})].tolist() == dataset.columns[0].tolist()
 
 
@@ -123,11 +132,11 @@ def test_sas():
         Condition(4, levels=(DATASET.schema.predictors[4].levels.index("O'Brien"),)),
         Condition(9, low=19723.5, missing=True),
     )
-    assert rule_filter(rule, DATASET.schema, SETTINGS, "sas") == (
+    assert rule_filter(rule, DATASET.schema, "sas") == (
         "visit IN ('Week 2', 'Week 4', 'week 2')"
         " AND NOT missing(pain) AND pain <= 7 AND pain NOT IN (99)"
         " AND 'it''s'n = 'O''Brien'"
-        " AND (seen >= '02Jan2024'd OR missing(seen))"
+        " AND (seen >= '02Jan2024:00:00:00'dt OR missing(seen))"
         " AND NOT missing(y) AND y NOT IN ('NA', 'lost', ' ')"
     )
 
