@@ -22,7 +22,7 @@ class Spelling:
 
     heading: str | int | tuple[str | int, ...] | None = None
     """The column's own name, if that was tidied or is not text."""
-    declared: bool = False
+    declared: bool = True
     """Whether the format has types of its own, so that other programs leave its text as text."""
     form: Literal["", "text", "digits", "integer", "datetime", "zoned", "duration"] = ""
     """Numbers or dates may be held as "text"; codes as "digits" or a long "integer"; dates as a

@@ -156,15 +156,11 @@ class Table:
 
     def columns(self, names: Sequence[str], verbatim: Collection[str] = ()) -> list[Column]:
         """As `load`, with what the table knows of each column's spelling."""
-        headings = dict(zip(self.names, self.headings, strict=False))
-        return [
-            column.spelled_with(
-                heading=None if heading == column.name else heading,
-                declared=self.notation.declared,
-            )
-            for column in self.load(names, verbatim)
-            for heading in [headings.get(column.name)]
-        ]
+        tidied = {a: b for a, b in zip(self.names, self.headings, strict=False) if a != b}
+        columns, declared = self.load(names, verbatim), self.notation.declared
+        if declared and not tidied:
+            return columns
+        return [c.spelled_with(heading=tidied.get(c.name), declared=declared) for c in columns]
 
 
 def check_width(columns: int) -> None:
