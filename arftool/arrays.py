@@ -1,9 +1,12 @@
 """Array types, and operations on flat arrays that are cut into consecutive segments.
 
 `starts` holds where each segment begins, and ends with the array's length.
+
+Throughout the core, `take` is given `mode="wrap"` though the indexes are in range. Nothing wraps:
+that mode is just numpy's quickest, as it needs no error check and no buffer for `out`.
 """
 
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -27,6 +30,13 @@ def chunks(length: int) -> list[slice]:
 def index_type(length: int) -> type[np.signedinteger]:
     """For large stores of indexes, which are quicker to read the narrower they are."""
     return np.int32 if length < 1 << 31 else np.int64
+
+
+def taken(array: np.ndarray, rows: Ints | Bools | slice) -> np.ndarray:
+    """`array[rows]`, in the quickest way for each kind of index."""
+    if isinstance(rows, slice):
+        return array[rows]
+    return array.compress(rows) if rows.dtype == bool else array.take(rows, mode="wrap")
 
 
 def starts_of(sizes: Ints) -> Ints:
@@ -75,5 +85,7 @@ def run_edges(values: np.ndarray) -> Ints:
 def concatenated(tables: list[T]) -> T:
     """One dataclass of arrays from several, joined along the last axis."""
     names = [field.name for field in fields(tables[0])]  # type: ignore[arg-type]
-    arrays = (np.concatenate([getattr(table, name) for table in tables], axis=-1) for name in names)
-    return type(tables[0])(*arrays)
+    columns = ([getattr(table, name) for table in tables] for name in names)
+    return type(tables[0])(
+        *(concatenated(x) if is_dataclass(x[0]) else np.concatenate(x, axis=-1) for x in columns)
+    )

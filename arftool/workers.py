@@ -8,7 +8,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,9 @@ R = TypeVar("R")
 
 THREAD_CELLS = 1 << 18
 """The rows × predictors from which trees, grown side by side, gain from threads."""
+_BLOCK = 120_000
+"""Just small enough to come from the heap."""
+_MOST_BLOCKS = 256
 
 
 @dataclass(frozen=True)
@@ -72,9 +75,7 @@ SERIAL = Workers()
 
 @contextmanager
 def working(jobs: int | None, quiet: bool, executor: Executor | None = None) -> Iterator[Workers]:
-    # Freeing one large block makes glibc keep, and reuse, smaller ones. Without it, every
-    # temporary array is returned to the system and faulted in again, at several times the cost.
-    np.empty(31 << 20, np.uint8)
+    """Threads for `jobs` cores, for as long as the block lasts."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     count = jobs or cores or 1
     pools = [ThreadPoolExecutor(count - 1), ThreadPoolExecutor(count)] if count > 1 else []
@@ -84,3 +85,36 @@ def working(jobs: int | None, quiet: bool, executor: Executor | None = None) -> 
     finally:
         for pool in pools:
             pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def headroom(cells: int) -> Iterator[None]:
+    """Keep some free memory at hand while data of so many values is analysed.
+
+    glibc returns the top of its heap to the system whenever that is free, so every temporary array
+    is faulted in anew, which doubles the time at 10,000 rows. One small block that is held above
+    free ones prevents that. It changes no setting of the allocator, and all is returned at the end.
+    """
+    blocks = [np.empty(_BLOCK, np.uint8) for _ in range(min(64 * cells // _BLOCK, _MOST_BLOCKS))]
+    blocks = sorted(blocks, key=lambda block: block.ctypes.data)[-1:]
+    yield
+
+
+def batches(count: int, size: int) -> list[range]:
+    """`range(count)` in pieces of equal length, give or take one, none over `size`."""
+    pieces = -(-count // max(size, 1))
+    return [range(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
+
+
+class lazy(Generic[T]):
+    """A cached property for objects that threads work on side by side.
+
+    In Python 3.11, `functools.cached_property` holds one lock for all of a class's instances.
+    """
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+
+    def __get__(self, instance: Any, owner: type | None = None) -> T:
+        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+        return value

@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyreadstat
 from pyarrow import csv
 
+from arftool.options.settings import Settings
 from arftool.prepare.dataset import prepare
-from arftool.settings import Settings
 
 RUNS = 15
 

@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 from arftool.cli.fitting import fit_and_print
-from arftool.cli.options import config_option, keys_for, setting_options
+from arftool.cli.options import Command, config_option, keys_for, setting_options
 
 
-@click.command("boost")
+@click.command("boost", cls=Command)
 @click.argument("data")
 @config_option
 @setting_options(keys_for(["BOOST"]))

@@ -7,7 +7,7 @@ import click
 
 from arftool.cli.options import DEFAULT_MODEL
 from arftool.cli.output import echo_notes
-from arftool.settings import gather
+from arftool.options.gathering import gather
 
 
 def fit_and_print(data: str, config: str | None, options: dict[str, Any], kind: str) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 import click
 
 from arftool.cli.fitting import fit_and_print
-from arftool.cli.options import config_option, keys_for, setting_options
-from arftool.settings import TREES
+from arftool.cli.options import Command, config_option, keys_for, setting_options
+from arftool.options.settings import TREES
 
 
-@click.command("grow")
+@click.command("grow", cls=Command)
 @click.argument("data")
 @config_option
 @setting_options(keys_for(TREES))

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arftool.cli.options import setting_options
+from arftool.cli.options import Command, setting_options
 from arftool.cli.output import echo_notes
 from arftool.errors import ArfError, UsageError
 from arftool.files import check_outputs, write_atomically
-from arftool.settings import READ_OPTIONS, gather
+from arftool.options.gathering import gather
+from arftool.options.settings import READ_OPTIONS
 
 if TYPE_CHECKING:
     from arftool.prepare.profile import ColumnProfile, Profile
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 LEVELS_SHOWN = 8
 
 
-@click.command("inspect")
+@click.command("inspect", cls=Command)
 @click.argument("data")
 @click.option(
     "--format",
@@ -64,7 +65,7 @@ def command(
 
 
 def _text(profile: "Profile") -> str:
-    from arftool.terminal import aligned
+    from arftool.output.terminal import aligned
 
     rows = [["column", "type", "missing", "label", "values"]]
     rows += [

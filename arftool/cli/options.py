@@ -4,13 +4,37 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import click
+import cloup
 
-from arftool import parsing
-from arftool.settings import OPTIONS, flag
+from arftool.options import parsing
+from arftool.options.settings import OPTIONS, flag
 
 DEFAULT_MODEL = "arf-model.json"
 
+EVERYDAY = ("response", "predictors", "exclude", "out", "report")
+"""These stand first in the help, with the command's own options."""
+_GROUPS = {
+    "question": "What to look for",
+    "method": "How to split",
+    "size": "When to stop",
+    "evidence": "Tests and checks",
+    "input": "Reading the data",
+    "run": "Running",
+    "output": "Running",
+}
+
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Command(cloup.Command):
+    """Its help lists the everyday options first, and then the others by purpose."""
+
+    def format_params(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        assert isinstance(formatter, cloup.HelpFormatter)
+        groups = [self.get_default_option_group(ctx, True), *self.option_groups]
+        sections = [self.make_option_group_help_section(group, ctx) for group in groups]
+        formatter.write_many_sections(sections)
+
 
 config_option = click.option(
     "--config", metavar="FILE", help="A YAML file of options and recodings. Flags win over it."
@@ -42,6 +66,7 @@ def setting_options(keys: Iterable[str]) -> Callable[[F], F]:
     wanted = [key for key in keys if OPTIONS[key].metadata["metavar"] is not None]
 
     def decorate(function: F) -> F:
+        groups = {title: cloup.OptionGroup(title) for title in _GROUPS.values()}
         for key in reversed(wanted):
             option = OPTIONS[key]
             metavar, text = option.metadata["metavar"], option.metadata["help"]
@@ -49,7 +74,8 @@ def setting_options(keys: Iterable[str]) -> Callable[[F], F]:
             kind: dict[str, Any] = {"metavar": metavar} if metavar else {"is_flag": True}
             if option.metadata["parse"] is parsing.names:
                 kind |= {"multiple": True, "callback": _names_if_given}
-            function = click.option(flag(key), option.name, default=None, help=text, **kind)(
+            kind["group"] = None if key in EVERYDAY else groups[_GROUPS[option.metadata["group"]]]
+            function = cloup.option(flag(key), option.name, default=None, help=text, **kind)(
                 function
             )
         return function

@@ -25,7 +25,7 @@ def echo_table(table: dict[str, list[Any]], form: str) -> None:
     elif form == "csv":
         click.echo(_csv([tuple(table), *rows]), nl=False)
     else:
-        from arftool.terminal import table_text
+        from arftool.output.terminal import table_text
 
         click.echo(table_text(table))
 

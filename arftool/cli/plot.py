@@ -4,11 +4,12 @@ from typing import Any
 
 import click
 
-from arftool.cli.options import config_option, setting_options
+from arftool.cli.options import Command, config_option, setting_options
 from arftool.cli.report import given_option
 from arftool.errors import UsageError
 from arftool.files import check_outputs, write_atomically
-from arftool.settings import OPTIONS, gather
+from arftool.options.gathering import gather
+from arftool.options.settings import OPTIONS
 
 _KEYS = [
     *("response", "predictors", "exclude", "formula", "highresp", "quiet"),
@@ -26,7 +27,7 @@ Examples:
 """
 
 
-@click.command("plot", epilog=EXAMPLES)
+@click.command("plot", cls=Command, epilog=EXAMPLES)
 @click.argument("data")
 @click.option("--x", metavar="COLUMN", help="The variable across.")
 @click.option("--y", metavar="COLUMN", help="The variable up. Default: the response.")

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from arftool.cli.options import model_option, setting_options, split_names
+from arftool.cli.options import Command, model_option, setting_options, split_names
 from arftool.cli.output import echo_notes, large_csv
 from arftool.files import write_atomically
-from arftool.settings import READ_OPTIONS
+from arftool.options.settings import READ_OPTIONS
 
 
-@click.command("predict")
+@click.command("predict", cls=Command)
 @click.argument("data")
 @model_option
 @click.option(

@@ -10,7 +10,7 @@ from arftool.errors import UsageError
 from arftool.files import check_outputs, write_atomically
 
 if TYPE_CHECKING:
-    from arftool.fitted import Model
+    from arftool.api.models import Model
 
 EXAMPLES = """\b
 Examples:
@@ -124,7 +124,7 @@ def _save_figure(
     data: str | None,
     given: tuple[str, ...],
 ) -> None:
-    from arftool.fitted import TreeModel
+    from arftool.api.models import TreeModel
     from arftool.report.figures import subset_figure
     from arftool.report.picture import format_of
 

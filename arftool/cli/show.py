@@ -5,6 +5,7 @@ import click
 from arftool.cli.options import DEFAULT_MODEL, format_option
 from arftool.cli.output import echo_table
 from arftool.errors import UsageError
+from arftool.words import listed
 
 TREE_TABLES = ("tree", "nodes", "subsets", "rivals", "complexity")
 ENSEMBLE_TABLES = ("importance", "errors")
@@ -37,7 +38,8 @@ def command(model: str, table: str | None, form: str, rules: str | None) -> None
     if rules and (table not in (None, "subsets") or form != "text"):
         raise UsageError("--rules prints the subsets as text. Leave out --table and --format.")
 
-    from arftool import api, export, sentences, tables, terminal
+    from arftool import api
+    from arftool.output import filters, sentences, tables, terminal
 
     loaded = api.load(model)
     is_tree = isinstance(loaded, api.TreeModel)
@@ -48,9 +50,9 @@ def command(model: str, table: str | None, form: str, rules: str | None) -> None
         for line in loaded.rules(rules):
             click.echo(line, color=True)  # or click would take escape codes out of a name
         subsets, schema = loaded.fit.subsets, loaded.fit.schema
-        if unread := export.unread_columns((each.rule for each in subsets), schema, rules):
+        if unread := filters.unread_columns((each.rule for each in subsets), schema, rules):
             click.echo(
-                f"Convert {sentences.listed(unread)} to numbers or dates first: these filters "
+                f"Convert {listed(unread)} to numbers or dates first: these filters "
                 "cannot read the text that the file has there.",
                 err=True,
             )

@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from arftool.cli.options import format_option, model_option, setting_options
+from arftool.cli.options import Command, format_option, model_option, setting_options
 from arftool.cli.output import echo_notes, echo_table
-from arftool.settings import READ_OPTIONS
+from arftool.options.settings import READ_OPTIONS
 
 
-@click.command("validate")
+@click.command("validate", cls=Command)
 @click.argument("data")
 @model_option
 @format_option
@@ -25,7 +25,8 @@ def command(
     Example:
       arf validate second_trial.xpt --report validated.pdf
     """
-    from arftool import api, tables, terminal
+    from arftool import api
+    from arftool.output import tables, terminal
 
     loaded = api.load(model)
     if report:

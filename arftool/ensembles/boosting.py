@@ -7,19 +7,19 @@ from functools import partial
 import numpy as np
 
 from arftool.arrays import Floats, Ints
-from arftool.ensembles.committee import Committee, Tally
+from arftool.checks.sampling import folds, stream
+from arftool.discovery.planning import plan_for
+from arftool.ensembles.committee import Committee
 from arftool.errors import ArfError
-from arftool.evidence.sampling import folds, stream
-from arftool.evidence.validation import error
-from arftool.growth.flattening import flattened, predictions
+from arftool.growth.flattening import flattened
 from arftool.growth.grower import grow
 from arftool.growth.plan import Sample
 from arftool.model.schema import Dataset
 from arftool.model.splits import Splits
-from arftool.planning import plan_for
-from arftool.prediction import by_votes
-from arftool.search.predictors import Predictors
-from arftool.settings import Settings
+from arftool.options.settings import Settings
+from arftool.outcomes import outcome_of
+from arftool.prediction.votes import Votes, vote
+from arftool.splitting.predictors import Predictors
 from arftool.workers import SERIAL, THREAD_CELLS, Workers
 
 FOLDS = 5
@@ -40,20 +40,22 @@ class _Run:
 
 def boost(data: Dataset, predictors: Predictors, settings: Settings, workers: Workers) -> Committee:
     """The model is grown on all rows, and five more without a fold each measure its error."""
-    count, classes = min(FOLDS, len(data)), len(data.schema.response.levels)
+    count, outcome = min(FOLDS, len(data)), outcome_of(data)
     fold = folds(data.response, count, settings.seed)
     work = partial(_run, data, predictors.ranked(), np.array(data.columns), settings, fold)
     large = len(data) * len(predictors) > THREAD_CELLS
     model, *checks = workers.map_batches(work, range(-1, count), "folds", large)
-    tally, errors = Tally(len(data), classes), []
+    ballot, errors = Votes(outcome, len(data)), []
     for round_ in range(len(model.votes)):
         for run in checks:
             if round_ < len(run.votes):
-                tally.add(run.left_out, run.predicted[round_], run.votes[round_])
-        errors.append(error(data.response, tally.predicted, True))
+                ballot.add(run.left_out, run.predicted[round_], run.votes[round_])
+        errors.append(outcome.error_of(ballot.predicted()))
     rises = workers.map(partial(_rises, data, settings.seed), checks)
     importance = np.mean(rises, axis=0)
-    return Committee(model.splits, model.values, model.votes, errors, importance, tally.predicted)
+    return Committee(
+        model.splits, model.values, model.votes, errors, importance, ballot.predicted()
+    )
 
 
 def _run(
@@ -62,13 +64,14 @@ def _run(
     rows, left_out = np.flatnonzero(fold != out), np.flatnonzero(fold == out)
     plan, everyone = plan_for(settings, data.schema), np.arange(len(data))
     weights = np.full(len(rows), 1 / len(rows))
+    outcome = outcome_of(data)
     trees: list[Splits] = []
     votes: list[float] = []
     values, predicted = [], []
     for _ in range(settings.rounds):
-        grown = grow(predictors, data.response, plan, Sample(rows, np.array([len(rows)]), weights))
+        grown = grow(predictors, outcome, plan, Sample(rows, np.array([len(rows)]), weights))
         splits, source = flattened(grown, predictors, data.schema.predictors)
-        classes = predictions(grown, True)[source]
+        classes = outcome.node_predictions(grown.nodes.figures)[source]
         guesses = classes.take(splits.route(matrix, everyone, np.zeros_like(everyone)))
         right = (guesses == data.response).take(rows)
         missed = float(weights[~right].sum())
@@ -93,16 +96,17 @@ def _run(
 
 
 def _rises(data: Dataset, seed: int, run: _Run) -> Floats:
-    random, classes = stream(seed, "importance"), len(data.schema.response.levels)
+    random = stream(seed, "importance")
     unseen = data.take(random.permutation(run.left_out)[:IMPORTANCE_ROWS])
+    outcome = outcome_of(unseen)
 
     def error_with(shuffled: int | None) -> float:
         columns = (
             random.permutation(c) if i == shuffled else c for i, c in enumerate(unseen.columns)
         )
         changed = replace(unseen, columns=tuple(columns))
-        voted = by_votes(run.splits, run.values, run.votes, classes, changed, SERIAL)
-        return error(unseen.response, voted.value, True)
+        averages, _ = vote(run.splits, run.values, run.votes, outcome, changed, SERIAL)
+        return outcome.error_of(outcome.decided(averages))
 
     rises, before = np.zeros(len(data.columns)), error_with(None)
     for variable in np.unique(run.splits.variable[run.splits.left > 0]).tolist():

@@ -6,19 +6,20 @@ from functools import partial
 import numpy as np
 
 from arftool.arrays import Floats, Ints, ranges, run_starts, starts_of
-from arftool.ensembles.committee import Committee, Tally
+from arftool.checks.sampling import stream
+from arftool.discovery.planning import plan_for
+from arftool.ensembles.committee import Committee
 from arftool.errors import ArfError
-from arftool.evidence.sampling import batches, stream
-from arftool.evidence.validation import error, losses
-from arftool.growth.flattening import flattened, predictions
+from arftool.growth.flattening import flattened
 from arftool.growth.grower import grow
 from arftool.growth.plan import Sample
 from arftool.model.schema import Dataset
 from arftool.model.splits import Splits
-from arftool.planning import plan_for
-from arftool.search.predictors import Predictors, sort_integers
-from arftool.settings import Settings
-from arftool.workers import Workers
+from arftool.options.settings import Settings
+from arftool.outcomes import outcome_of
+from arftool.prediction.votes import Votes
+from arftool.splitting.predictors import Predictors, sort_integers
+from arftool.workers import Workers, batches
 
 IMPORTANCE_ROWS = 100_000
 """Importance uses about this many out-of-bag rows over all trees, and at least 200 of each."""
@@ -43,16 +44,16 @@ class _Grove:
 def grow_forest(
     data: Dataset, predictors: Predictors, settings: Settings, workers: Workers
 ) -> Committee:
-    categorical = data.schema.response.categorical
+    """A random forest, with its errors and importances measured out of bag."""
+    outcome = outcome_of(data)
     at_once = min(_BATCH_ROWS // len(data), 50 * _BATCH_ROWS // (len(data) * len(predictors)))
     work = partial(_grove, data, predictors.ranked(), np.array(data.columns), settings)
-    tally, groves, errors = Tally(len(data), len(data.schema.response.levels)), [], []
+    ballot, groves, errors = Votes(outcome, len(data)), [], []
     for grove in workers.map_batches(work, batches(settings.ntree, at_once), "trees"):
         while grove.unseen:
-            tally.add(*grove.unseen.pop(0))
-            known = ~np.isnan(tally.predicted)
-            if known.any():
-                errors.append(error(data.response[known], tally.predicted[known], categorical))
+            ballot.add(*grove.unseen.pop(0))
+            if (known := ballot.known).any():
+                errors.append(outcome.take(known).error_of(ballot.predicted()[known]))
         groves.append(grove)
     if not errors:
         raise ArfError("No row was left out of bag, so there is no error to report. Raise --ntree.")
@@ -64,8 +65,8 @@ def grow_forest(
         values=np.concatenate([grove.values for grove in groves]),
         votes=np.ones(settings.ntree),
         errors=errors[:1] * (settings.ntree - len(errors)) + errors,
-        importance=rises if categorical else np.sqrt(np.maximum(loss + rises, 0)) - np.sqrt(loss),
-        honest=tally.predicted,
+        importance=outcome.error(loss + rises) - outcome.error(loss),
+        honest=ballot.predicted(),
     )
 
 
@@ -74,13 +75,13 @@ def _grove(
 ) -> _Grove:
     """A row that is drawn several times enters its tree once, with that weight."""
     size, random = len(data), stream(settings.seed, "forest", batch.start)
-    categorical = data.schema.response.categorical
+    outcome = outcome_of(data)
     drawn = np.array([np.bincount(random.integers(size, size=size), None, size) for _ in batch])
     in_bag = drawn > 0
     sample = Sample(in_bag.nonzero()[1], in_bag.sum(axis=1), drawn[in_bag].astype(np.float64))
-    grown = grow(predictors, data.response, plan_for(settings, data.schema), sample, random=random)
+    grown = grow(predictors, outcome, plan_for(settings, data.schema), sample, random=random)
     splits, source = flattened(grown, predictors, data.schema.predictors)
-    values = predictions(grown, categorical)[source]
+    values = outcome.node_predictions(grown.nodes.figures)[source]
 
     trees, rows = (~in_bag).nonzero()
     starts = starts_of(size - sample.sizes)
@@ -90,12 +91,12 @@ def _grove(
     most = max(IMPORTANCE_ROWS // settings.ntree, 200)
     shuffled = sort_integers(trees << 20 | random.integers(1 << 20, size=len(trees)))[0]
     tried = shuffled[ranges(starts[:-1], np.minimum(size - sample.sizes, most))]
-    before = losses(data.response[rows[tried]], predicted[tried], categorical)
+    before = outcome.take(rows[tried]).losses(predicted[tried])
     journeys, nodes = _first_uses(splits, matrix, rows[tried], trees[tried])
     variables, own_rows = splits.variable[nodes], rows[tried][journeys]
     swapped = (variables, random.integers(size, size=len(journeys)))
     after = values.take(splits.route(matrix, own_rows, nodes, swapped))
-    changes = losses(data.response[own_rows], after, categorical) - before[journeys]
+    changes = outcome.take(own_rows).losses(after) - before[journeys]
     rises = np.bincount(variables, changes, len(predictors)).astype(np.float64)
     return _Grove(splits, values, unseen, len(tried), float(before.sum()), rises)
 

@@ -37,6 +37,7 @@ def lower_bound(outside: float, inside: float) -> float:
 
 
 def upper_bound(inside: float, outside: float) -> float:
+    """A short b for which `x <= b` parts the two, near the value inside."""
     return -lower_bound(-outside, -inside)
 
 

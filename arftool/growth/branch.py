@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, starts_of
-from arftool.growth.choosing import Children, Picks, children_of, choose, neighbours
+from arftool.arrays import Bools, Floats, Ints
+from arftool.growth.choosing import Children, ChosenSplits, children_of, choose, neighbours
 from arftool.growth.frontier import Frontier
 from arftool.growth.grown import Choices, Nodes
-from arftool.growth.plan import Examiner, Offer, Plan, Sample, Verdict
-from arftool.search.bins import Bins
-from arftool.search.level import Level
-from arftool.search.ordering import Move, Ordering
-from arftool.search.predictors import Predictors
-from arftool.search.sieve import Sieve
+from arftool.growth.plan import Decisions, Plan, ProposedSplits, Sample, SplitTester
+from arftool.splitting.binned import BinnedSearch
+from arftool.splitting.bins import Bins
+from arftool.splitting.nodes import ScoredNodes
+from arftool.splitting.ordering import Move, Ordering
+from arftool.splitting.predictors import Predictors
 from arftool.workers import Workers
 
 ID_BITS = 32
@@ -26,13 +26,13 @@ BRANCH_ROWS = 1 << 17
 class Task:
     """What all branches share. For a single tree, `resting` receives each row's leaf.
 
-    With `bins`, a node that is too large for the cache is sieved and not sorted.
+    With `bins`, a node that is too large for the cache is searched by bins, not sorted.
     """
 
     predictors: Predictors
     plan: Plan
     sample: Sample | None
-    examine: Examiner | None
+    tester: SplitTester | None
     random: np.random.Generator | None
     resting: Ints
     bins: list[Bins]
@@ -47,10 +47,13 @@ class Lineage:
     inherited: Floats
 
     def of(self, nodes: Ints | Bools | slice) -> "Lineage":
+        """That of some of the nodes."""
         return Lineage(self.ids[nodes], self.least[nodes], self.inherited[:, nodes])
 
 
 class Branch:
+    """It grows one depth at each call of `split_nodes`, until it has no `rows` left."""
+
     frontier: Frontier
     lineage: Lineage
 
@@ -62,8 +65,9 @@ class Branch:
 
     @classmethod
     def of_roots(cls, task: Task, roots: Frontier) -> "Branch":
+        """The branch that holds every tree's root."""
         branch, none = cls(task, 0, None), np.full((2, len(roots.sizes)), -1)
-        least = task.plan.least_impurity * task.plan.impurity(roots.weight, roots.sd, roots.shares)
+        least = task.plan.least_impurity * task.plan.impurity(roots.outcome.figures)
         branch._admit(roots, Lineage(none[0], least, np.empty((0, len(least)))), none[0], none)
         return branch
 
@@ -74,6 +78,7 @@ class Branch:
 
     @property
     def large(self) -> bool:
+        """Whether its rows outgrow the cache."""
         return self.rows > BRANCH_ROWS
 
     def divided(self, workers: Workers) -> list["Branch"]:
@@ -95,47 +100,48 @@ class Branch:
         self._stop()
         return branches
 
-    def split_level(self, workers: Workers) -> None:
-        plan, frontier, examine = self.task.plan, self.frontier, self.task.examine
+    def split_nodes(self, workers: Workers) -> None:
+        """Search, test and split every node of the frontier, and move on to their children."""
+        plan, frontier, tester = self.task.plan, self.frontier, self.task.tester
         forced = plan.varlist[self.depth] if self.depth < len(plan.varlist) else None
         rules = (
             plan.rules if forced is None else replace(plan.rules, keep=len(self.task.predictors))
         )
-        scored = frontier.ranked() if plan.on_ranks else frontier
-        level, ordering = scored.level(rules), self._ordering(workers)
-        found = ordering.search(level, workers)
-        picks = choose(level, found, ordering, forced)
+        scored = ScoredNodes.of(frontier.outcome.scores(rules.criterion.statistics), rules)
+        ordering = self._ordering(workers)
+        found = ordering.search(scored, workers)
+        picks = choose(scored, found, ordering, forced)
         winners, nothing = picks.node[: picks.winners], np.empty((0, picks.winners))
-        verdict = Verdict(np.ones(picks.winners, np.bool_), nothing, nothing)
+        decisions = Decisions(np.ones(picks.winners, np.bool_), nothing, nothing)
         if picks.winners:
-            children = children_of(picks, level, ordering)
-            if examine:
-                if isinstance(ordering, Sieve):
+            children = children_of(picks, scored, ordering)
+            if tester:
+                if isinstance(ordering, BinnedSearch):
                     ordering.count_values(found, int(picks.segment[0]))
                 evidence = (children.inside(self.rows), self.lineage.inherited[:, winners])
                 setting = (self.depth, forced is not None, rules.min_size)
-                verdict = examine(Offer(*setting, scored, found, picks, *evidence))
+                decisions = tester(ProposedSplits(*setting, frontier, found, picks, *evidence))
         made = np.zeros(len(frontier.sizes), np.bool_)
-        made[winners] = verdict.made
+        made[winners] = decisions.made
         self._rest(frontier, self.lineage.ids, ~made)
         if made.any():
-            self._record(picks, made[picks.node], verdict, level, ordering)
-            del level
-            self._descend(children.only(verdict.made[children.pick]), winners, verdict)
+            self._record(picks, made[picks.node], decisions, scored, ordering)
+            del scored
+            self._descend(children.only(decisions.made[children.pick]), winners, decisions)
         if not (made.any() and self.rows):
             self._stop()
 
     def _stop(self) -> None:
         none = np.zeros(0, np.int64)
-        self.frontier, self.ordering = Frontier(starts_of(none), none, np.zeros(0)), None
+        self.frontier, self.ordering = self.frontier.take(none, none), None
 
-    def _ordering(self, workers: Workers) -> Ordering | Sieve:
+    def _ordering(self, workers: Workers) -> Ordering | BinnedSearch:
         """Columns are sorted once, unless each node draws its own few."""
         task, frontier, mtry = self.task, self.frontier, self.task.plan.mtry
         if self.ordering:
             return self.ordering
         if task.bins and self.large:
-            return Sieve(task.predictors, task.bins, frontier.rows)
+            return BinnedSearch(task.predictors, task.bins, frontier.rows)
         if task.sample is None:
             self.ordering = Ordering.of_node(task.predictors, frontier.rows, workers)
             return self.ordering
@@ -148,13 +154,18 @@ class Branch:
         return ordering
 
     def _record(
-        self, picks: Picks, kept: Bools, verdict: Verdict, level: Level, ordering: Ordering | Sieve
+        self,
+        picks: ChosenSplits,
+        kept: Bools,
+        decisions: Decisions,
+        scored: ScoredNodes,
+        ordering: Ordering | BinnedSearch,
     ) -> None:
-        positions, across = neighbours(picks, level, ordering)
+        positions, across = neighbours(picks, scored, ordering)
         pick, code, _, _, part = picks.levels
         wanted = kept[pick] & (code != self.task.predictors.missing_rank)
-        tests = np.full((len(verdict.tests), len(kept)), np.nan)
-        tests[:, : picks.winners] = verdict.tests
+        tests = np.full((len(decisions.tests), len(kept)), np.nan)
+        tests[:, : picks.winners] = decisions.tests
         which = slice(None) if kept.all() else kept
         self.choices.append(
             Choices(
@@ -171,10 +182,10 @@ class Branch:
             )
         )
 
-    def _descend(self, children: Children, winners: Ints, verdict: Verdict) -> None:
+    def _descend(self, children: Children, winners: Ints, decisions: Decisions) -> None:
         rows, extremes = self.rows, self._rows(children.extremes)
         parents = self.lineage.of(winners[children.pick])
-        parents = replace(parents, inherited=verdict.bequest[:, children.pick])
+        parents = replace(parents, inherited=decisions.for_children[:, children.pick])
         self.depth += 1
         frontier = self.frontier.take(children.positions, children.sizes)
         active, staying = self._admit(frontier, parents, children.part, extremes)
@@ -188,22 +199,22 @@ class Branch:
         """Record new nodes, and make the frontier of those that may split. Returns which they
         are, and where their rows were."""
         plan, count = self.task.plan, len(part)
-        figures = (new.sizes, new.weight, new.mean, new.sd, new.shares)
-        self.nodes.append(Nodes(parents.ids, part, np.full(count, self.depth), *figures, extremes))
+        figures, depths = new.outcome.figures, np.full(count, self.depth)
+        self.nodes.append(Nodes(parents.ids, part, depths, new.sizes, figures, extremes))
         ids = np.arange(count) + (self.number << ID_BITS | self.node_count)
         self.node_count += count
         size = plan.rules.min_size
         fewest = max(plan.min_split, size + 1 if plan.rules.criterion.intervals else 2 * size)
-        active = (new.sizes >= fewest) & (new.sd > 0) & (self.depth != plan.max_depth)
+        active = (new.sizes >= fewest) & (figures.sd > 0) & (self.depth != plan.max_depth)
         if plan.least_impurity and self.depth >= len(plan.varlist):
-            active &= plan.impurity(new.weight, new.sd, new.shares) >= parents.least
+            active &= plan.impurity(figures) >= parents.least
         self._rest(new, ids, ~active)
         self.frontier, staying = new.only(active)
         self.lineage = replace(parents, ids=ids).of(active)
         return active, staying
 
     def _rest(self, frontier: Frontier, ids: Ints, leaves: Bools) -> None:
-        if self.task.sample is None and leaves.any():
+        if len(self.task.resting) and leaves.any():
             rows = frontier.rows[frontier.positions(leaves)]
             self.task.resting[rows] = ids[leaves].repeat(frontier.sizes[leaves])
 

@@ -9,21 +9,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints, run_starts, starts_of
-from arftool.search.cuts import first_quantile
-from arftool.search.level import Level
-from arftool.search.ordering import Ordering
-from arftool.search.scan import Found
-from arftool.search.sieve import Sieve
+from arftool.splitting.binned import BinnedSearch
+from arftool.splitting.cuts import first_quantile
+from arftool.splitting.nodes import ScoredNodes
+from arftool.splitting.ordering import Ordering
+from arftool.splitting.scan import BestSplits
 
 BELOW, INSIDE, ABOVE, MISSING = range(4)
 
 
 @dataclass(frozen=True)
-class Picks:
-    """Splits of a level's nodes: the `winners` first, in node order, and then the runners-up.
+class ChosenSplits:
+    """Splits at one depth: the `winners` first, in node order, and then the runners-up.
 
     The inside holds a node's sorted rows from `begin` to `end`. `missing_part` is -1 where no
-    row is missing. `levels` is that of `Found`, with the pick's index in place of the segment.
+    row is missing. `levels` is that of `BestSplits`, with the pick's index in place of the segment.
     """
 
     winners: int
@@ -51,18 +51,19 @@ class Children:
     part: Ints
     sizes: Ints
     positions: Ints
-    """The positions, in the parents' level, of each child's rows in turn."""
+    """The positions, in the parents' frontier, of each child's rows in turn."""
     extremes: Ints
     """Shaped (2, children): the positions of the least and greatest value, or -1."""
 
     def inside(self, rows: int) -> Bools:
-        """For each of the level's rows, whether it goes inside."""
+        """For each of the frontier's rows, whether it goes inside."""
         first, last = starts_of(self.sizes)[self.part.searchsorted([INSIDE, INSIDE + 1])]
         inside = np.zeros(rows, bool)
         inside[self.positions[first:last]] = True
         return inside
 
     def only(self, kept: Bools) -> "Children":
+        """Some of the children."""
         if kept.all():
             return self
         positions = self.positions.compress(kept.repeat(self.sizes))
@@ -70,15 +71,18 @@ class Children:
         return Children(pick, part, sizes, positions, self.extremes[:, kept])
 
 
-def choose(level: Level, found: Found, ordering: Ordering | Sieve, forced: int | None) -> Picks:
-    nodes = len(level.sizes)
-    slot, node, winners = _best_slots(level, found, ordering.variables, forced)
+def choose(
+    scored: ScoredNodes, found: BestSplits, ordering: Ordering | BinnedSearch, forced: int | None
+) -> ChosenSplits:
+    """Each node's winning split and its runners-up, or its split on the `forced` variable."""
+    nodes = len(scored.sizes)
+    slot, node, winners = _best_slots(scored, found, ordering.variables, forced)
     segment = slot * nodes + node
     variable = ordering.variables[slot, node % ordering.variables.shape[1]]
     factor = ordering.predictors.levels[variable] > 0
     begin, end, observed = found.begin[segment], found.end[segment], found.observed[segment]
-    with_missing, absent = found.with_missing[segment], level.sizes[node] - observed
-    if level.rules.criterion.intervals:
+    with_missing, absent = found.with_missing[segment], scored.sizes[node] - observed
+    if scored.rules.criterion.intervals:
         missing_part = np.where(with_missing, INSIDE, MISSING)
     else:
         begin, end, missing_part = end, observed, np.where(with_missing, BELOW, INSIDE)
@@ -95,17 +99,19 @@ def choose(level: Level, found: Found, ordering: Ordering | Sieve, forced: int |
         is_missing = code == ordering.predictors.missing_rank
         missing_part[pick[is_missing]] = chosen[is_missing]
     missing_part[absent == 0] = -1
-    offset = ordering.offsets(slot) + level.starts[node]
+    offset = ordering.offsets(slot) + scored.starts[node]
     where = (offset, begin, end, observed, missing_part, inside, levels)
-    return Picks(winners, node, segment, variable, factor, found.score[segment], *where)
+    return ChosenSplits(winners, node, segment, variable, factor, found.score[segment], *where)
 
 
-def children_of(picks: Picks, level: Level, ordering: Ordering | Sieve) -> Children:
+def children_of(
+    picks: ChosenSplits, scored: ScoredNodes, ordering: Ordering | BinnedSearch
+) -> Children:
     """Each child is made of pieces of its parent's sorted rows, so no value is compared again."""
     numeric = np.flatnonzero(~picks.factor[: picks.winners])
     edges = [picks.begin[numeric], picks.end[numeric], picks.observed[numeric]]
     firsts = np.concatenate([np.zeros_like(numeric), *edges])
-    lengths = np.concatenate([*edges, level.sizes[picks.node[numeric]]]) - firsts
+    lengths = np.concatenate([*edges, scored.sizes[picks.node[numeric]]]) - firsts
     parts = np.append(np.repeat([BELOW, INSIDE, ABOVE], len(numeric)), picks.missing_part[numeric])
     pieces = np.array([np.tile(numeric, 4), firsts, lengths, parts])
     by_level = picks.levels[[0, 2, 3, 4]]
@@ -115,35 +121,37 @@ def children_of(picks: Picks, level: Level, ordering: Ordering | Sieve) -> Child
     order = keys.argsort(kind="stable")
     pick, first, length, part = pieces[:, order]
     places = picks.offset[pick] + first
-    lead = np.flatnonzero(run_starts(keys[order]))
-    has_range = ~picks.factor[pick[lead]] & (first[lead] < picks.observed[pick[lead]])
-    extremes = ordering.positions(np.array([places[lead], places[lead] + length[lead] - 1]))
+    head = np.flatnonzero(run_starts(keys[order]))
+    has_range = ~picks.factor[pick[head]] & (first[head] < picks.observed[pick[head]])
+    extremes = ordering.positions(np.array([places[head], places[head] + length[head] - 1]))
     return Children(
-        pick[lead],
-        part[lead],
-        np.add.reduceat(length, lead),
+        pick[head],
+        part[head],
+        np.add.reduceat(length, head),
         ordering.members(places, length, keys[order]),
         np.where(has_range, extremes, -1),
     )
 
 
-def neighbours(picks: Picks, level: Level, ordering: Ordering | Sieve) -> tuple[Ints, Floats]:
+def neighbours(
+    picks: ChosenSplits, scored: ScoredNodes, ordering: Ordering | BinnedSearch
+) -> tuple[Ints, Floats]:
     """The positions of the rows just outside and inside each bound, shaped (4, picks) in rising
     order and -1 where there is none; and how far across its gap the lower bound ideally lies."""
     places = np.array([picks.begin - 1, picks.begin, picks.end - 1, picks.end])
     exists = (places >= 0) & (places < picks.observed) & ~picks.factor
     across = np.full(len(picks.begin), 0.5)
-    if level.rules.quantiles:
-        row, across = first_quantile(picks.begin - 1, picks.observed, level.rules.quantiles)
+    if scored.rules.quantiles:
+        row, across = first_quantile(picks.begin - 1, picks.observed, scored.rules.quantiles)
         across[row != picks.begin - 1] = 0
     return np.where(exists, ordering.positions(places + picks.offset), -1), across
 
 
 def _best_slots(
-    level: Level, found: Found, variables: Ints, forced: int | None
+    scored: ScoredNodes, found: BestSplits, variables: Ints, forced: int | None
 ) -> tuple[Ints, Ints, int]:
     """The slot and node of each winner and runner-up, and the number of winners."""
-    nodes = np.arange(len(level.sizes))
+    nodes = np.arange(len(scored.sizes))
     # Ties go to the earlier column or, where nodes draw their own variables, the earlier draw.
     order = variables[:, 0].argsort() if variables.shape[1] == 1 else np.arange(len(variables))
     table = found.score.reshape(len(variables), -1)[order]
@@ -151,11 +159,11 @@ def _best_slots(
         slots = np.full(len(nodes), forced)
         valid = table[forced] > -np.inf
         return order[slots[valid]], nodes[valid], int(valid.sum())
-    table[table <= level.tolerance] = -np.inf
+    table[table <= scored.tolerance] = -np.inf
     picked = []
-    for _ in range(level.rules.keep):
+    for _ in range(scored.rules.keep):
         best = table.max(axis=0)
-        slots = (table >= best - level.margin(best)).argmax(axis=0)
+        slots = (table >= best - scored.margin(best)).argmax(axis=0)
         picked.append((order[slots][best > -np.inf], nodes[best > -np.inf]))
         table[slots, nodes] = -np.inf
     slot, node = np.concatenate(picked, axis=1)

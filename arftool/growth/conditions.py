@@ -10,13 +10,15 @@ from arftool.growth.choosing import ABOVE, BELOW, INSIDE, MISSING
 from arftool.growth.grown import Grown
 from arftool.model.condition import Condition, Rule, merged
 from arftool.model.schema import Variable
-from arftool.search.level import Rules
-from arftool.search.predictors import Predictors
+from arftool.splitting.nodes import SplitRules
+from arftool.splitting.predictors import Predictors
 
 
 class Conditions:
+    """Turns grown splits, which are held as row numbers, into conditions with short bounds."""
+
     def __init__(
-        self, grown: Grown, predictors: Predictors, variables: Sequence[Variable], rules: Rules
+        self, grown: Grown, predictors: Predictors, variables: Sequence[Variable], rules: SplitRules
     ) -> None:
         choices = grown.choices
         self._variables, self._rules = variables, rules
@@ -29,9 +31,11 @@ class Conditions:
         self._bounds: dict[int, tuple[float | None, float | None]] = {}
 
     def of_node(self, node: int) -> Condition:
+        """The condition that leads from a node's parent to it."""
         return self.of_part(self._split[self._parent[node]], self._part[node])
 
     def rule(self, node: int) -> Rule:
+        """The conditions that lead from the root to a node, one to a variable."""
         path = []
         while self._parent[node] >= 0:
             path.append(self.of_node(node))
@@ -39,6 +43,7 @@ class Conditions:
         return merged(reversed(path))
 
     def of_part(self, choice: int, part: int) -> Condition:
+        """The condition for one part of a split or of a runner-up."""
         index, missing = self._variable[choice], self._missing_part[choice] == part
         variable = self._variables[index]
         if variable.kind == "factor":

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, starts_of
+from arftool.arrays import Bools, Ints, starts_of
 from arftool.growth.bounds import across_gap
 from arftool.growth.grown import Grown
 from arftool.model.schema import Variable
 from arftool.model.splits import Splits
-from arftool.search.predictors import Predictors
+from arftool.splitting.predictors import Predictors
 
 
 def flattened(
@@ -56,11 +56,3 @@ def flattened(
         sides=sides,
     )
     return splits, source
-
-
-def predictions(grown: Grown, categorical: bool) -> Floats:
-    """Each node's mean, or the code of its heaviest class."""
-    nodes = grown.nodes
-    if len(nodes.shares):
-        return nodes.shares.argmax(axis=0).astype(np.float64)
-    return (nodes.mean > 0.5).astype(np.float64) if categorical else nodes.mean

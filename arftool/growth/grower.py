@@ -6,30 +6,32 @@ from itertools import chain, count
 
 import numpy as np
 
-from arftool.arrays import Floats, Ints, concatenated, starts_of
+from arftool.arrays import Ints, concatenated, starts_of
 from arftool.growth.branch import ID_BITS, Branch, Task
 from arftool.growth.frontier import Frontier
 from arftool.growth.grown import Choices, Grown, Nodes
-from arftool.growth.plan import Examiner, Plan, Sample
-from arftool.search.bins import bins_of
-from arftool.search.predictors import Predictors
+from arftool.growth.plan import Plan, Sample, SplitTester
+from arftool.outcomes import Outcome
+from arftool.splitting.bins import bins_of
+from arftool.splitting.predictors import Predictors
 from arftool.workers import SERIAL, Workers
 
 
 def grow(
     predictors: Predictors,
-    response: Floats,
+    outcome: Outcome,
     plan: Plan,
     sample: Sample | None = None,
-    examine: Examiner | None = None,
+    tester: SplitTester | None = None,
     random: np.random.Generator | None = None,
     workers: Workers = SERIAL,
 ) -> Grown:
-    """Grow one tree on all rows, or one on each part of the sample."""
-    resting = np.zeros(0 if sample else len(response), np.int64)
-    task = Task(predictors, plan, sample, examine, random, resting, [])
-    trunk = Branch.of_roots(task, _roots(response, sample, plan.classes))
-    if trunk.large and sample is None and plan.rules.criterion.convex and not plan.rules.quantiles:
+    """Grow one tree on all the outcome's rows, or one on each part of the sample."""
+    resting = np.zeros(0 if sample else len(outcome), np.int64)
+    task = Task(predictors, plan, sample, tester, random, resting, [])
+    trunk = Branch.of_roots(task, _roots(outcome, sample))
+    plain = sample is None and outcome.weights is None and not plan.rules.quantiles
+    if trunk.large and plain and plan.rules.criterion.convex:
         task.bins.extend(workers.map(partial(bins_of, predictors), range(len(predictors))))
     return _merged(_grow_all(trunk, workers), resting)
 
@@ -51,19 +53,20 @@ def _grow_all(trunk: Branch, workers: Workers) -> list[Branch]:
 
 def _step(branch: Branch, alone: bool, workers: Workers) -> list[Branch]:
     small = not branch.large
-    branch.split_level(workers)
+    branch.split_nodes(workers)
     while branch.rows and small and not alone:
-        branch.split_level(workers)
+        branch.split_nodes(workers)
     return branch.divided(workers)
 
 
-def _roots(response: Floats, sample: Sample | None, classes: int) -> Frontier:
+def _roots(outcome: Outcome, sample: Sample | None) -> Frontier:
     if sample is None:
-        return Frontier(
-            np.array([0, len(response)]), np.arange(len(response)), response, None, classes
-        )
-    values = response.take(sample.rows)
-    return Frontier(starts_of(sample.sizes), sample.rows, values, sample.weights, classes)
+        return Frontier(np.arange(len(outcome)), outcome)
+    drawn = outcome.take(sample.rows, sample.sizes)
+    if sample.weights is not None:
+        own = 1 if drawn.weights is None else drawn.weights
+        drawn = replace(drawn, weights=own * sample.weights)
+    return Frontier(sample.rows, drawn)
 
 
 def _merged(branches: list[Branch], resting: Ints) -> Grown:
@@ -85,6 +88,7 @@ def _merged(branches: list[Branch], resting: Ints) -> Grown:
     def renumbered(ids: Ints) -> Ints:
         return number.take(firsts.take(ids >> ID_BITS) + (ids & ((1 << ID_BITS) - 1)))
 
-    nodes = Nodes(*(values[..., order] for values in vars(nodes).values()))
+    by_depth = (nodes.parent[order], nodes.part[order], nodes.depth[order], nodes.n[order])
+    nodes = Nodes(*by_depth, nodes.figures.of(order), nodes.extremes[:, order])
     nodes.parent[nodes.depth > 0] = renumbered(nodes.parent[nodes.depth > 0])
     return Grown(nodes, replace(choices, node=renumbered(choices.node)), renumbered(resting))

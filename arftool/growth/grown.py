@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arftool.arrays import Floats, Ints
+from arftool.outcomes import NodeFigures
 
 
 @dataclass(frozen=True)
@@ -15,11 +16,7 @@ class Nodes:
     part: Ints
     depth: Ints
     n: Ints
-    weight: Floats
-    mean: Floats
-    sd: Floats
-    shares: Floats
-    """Shaped (classes, nodes)."""
+    figures: NodeFigures
     extremes: Ints
     """Shaped (2, nodes): the rows with the least and greatest value of the parent's variable."""
 
@@ -44,6 +41,7 @@ class Choices:
 
     @classmethod
     def none(cls) -> "Choices":
+        """Those of a tree with no split."""
         ints, floats = np.zeros((4, 0), np.int64), np.zeros(0)
         empty = ints[0]
         return cls(
@@ -53,6 +51,8 @@ class Choices:
 
 @dataclass(frozen=True)
 class Grown:
+    """Nodes and splits, numbered by depth."""
+
     nodes: Nodes
     choices: Choices
     resting: Ints
@@ -71,6 +71,7 @@ class Grown:
         return [slice(low, high) for low, high in zip(edges[:-1], edges[1:], strict=True)]
 
     def tree_of(self) -> Ints:
+        """The root of each node's tree."""
         tree = np.arange(len(self.nodes.n))
         for nodes in self.generations()[1:]:
             tree[nodes] = tree[self.nodes.parent[nodes]]

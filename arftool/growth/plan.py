@@ -4,32 +4,32 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from arftool.arrays import Bools, Floats, Ints
-from arftool.growth.choosing import Picks
+from arftool.growth.choosing import ChosenSplits
 from arftool.growth.frontier import Frontier
-from arftool.search.level import Rules
-from arftool.search.scan import Found
+from arftool.outcomes import NodeFigures
+from arftool.splitting.nodes import SplitRules
+from arftool.splitting.scan import BestSplits
 
 
 @dataclass(frozen=True)
 class Plan:
     """How to grow. A node with under `least_impurity` of its root's impurity is not split."""
 
-    rules: Rules
-    classes: int = 0
+    rules: SplitRules
     min_split: int = 2
     max_depth: int | None = None
     least_impurity: float = 0.0
     varlist: tuple[int, ...] = ()
-    on_ranks: bool = False
     mtry: int | None = None
 
     def without_rivals(self) -> "Plan":
         """For trees whose runners-up nobody reads, which are quicker to search."""
         return replace(self, rules=replace(self.rules, keep=1))
 
-    def impurity(self, weight: Floats, sd: Floats, shares: Floats) -> Floats:
+    def impurity(self, figures: NodeFigures) -> Floats:
+        """Each node's impurity, summed over its rows."""
         measure = self.rules.criterion.impurity
-        return weight * (measure(shares) if measure else sd * sd)
+        return figures.weight * (measure(figures.shares) if measure else figures.spread**2)
 
 
 @dataclass(frozen=True)
@@ -43,23 +43,23 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Offer:
-    """A level's winning splits, before they are made."""
+class ProposedSplits:
+    """The winning splits at one depth, before they are made."""
 
     depth: int
     forced: bool
     min_size: int
     frontier: Frontier
-    found: Found
-    picks: Picks
+    found: BestSplits
+    picks: ChosenSplits
     inside: Bools
     """For each of the frontier's rows, whether its node's split puts it inside."""
     inherited: Floats
-    """Shaped (any, winners): what the verdict on each node's parent bequeathed."""
+    """Shaped (any, winners): the `for_children` of the decision on each node's parent."""
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Decisions:
     """Which of the splits to make, figures to record with them, and what their children inherit.
 
     The last axis of each array is the winners.
@@ -67,7 +67,7 @@ class Verdict:
 
     made: Bools
     tests: Floats
-    bequest: Floats
+    for_children: Floats
 
 
-Examiner = Callable[[Offer], Verdict]
+SplitTester = Callable[[ProposedSplits], Decisions]

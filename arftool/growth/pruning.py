@@ -44,11 +44,11 @@ def surviving(grown: Grown, worth: Floats, cp: float) -> Bools:
 def _relative_gains(grown: Grown, plan: Plan) -> Floats:
     """The impurity that each node's split removes, as a share of its root's."""
     nodes, split, root = grown.nodes, grown.split_of(), grown.tree_of()
-    scores = np.append(grown.choices.score, 0.0)[split]
-    criterion = plan.rules.criterion
+    figures, criterion = nodes.figures, plan.rules.criterion
+    # A search scores a node as if its average row had weight 1.
+    gains = np.append(grown.choices.score, 0.0)[split] * (figures.weight / nodes.n)
     if criterion.impurity:
-        return scores / np.maximum(plan.impurity(nodes.weight, nodes.sd, nodes.shares)[root], 1e-9)
-    if criterion.statistics == "spread":  # a fall in log variance is already relative
-        return scores / nodes.n[root]
-    spread = nodes.n if plan.on_ranks else nodes.sd
-    return scores * (spread / np.where(spread > 0, spread[root], 1)) ** 2 / nodes.n[root]
+        return gains / np.maximum(plan.impurity(figures)[root], 1e-9)
+    if criterion.statistics != "spread":  # a fall in log variance is already relative
+        gains *= (figures.spread / np.where(figures.spread > 0, figures.spread[root], 1)) ** 2
+    return gains / figures.weight[root]

@@ -10,7 +10,7 @@ from arftool.model.findings import Complexity, Stability, Subset, Validation
 from arftool.model.schema import Schema, Source
 from arftool.model.splits import Splits
 from arftool.model.tree import Tree
-from arftool.settings import Settings
+from arftool.options.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -117,9 +117,3 @@ class Dataset:
     def take(self, rows: np.ndarray) -> "Dataset":
         columns = tuple(column[rows] for column in self.columns)
         return replace(self, columns=columns, response=self.response[rows])
-
-    def outcome(self, target: str | None) -> Floats:
-        """The numeric response, or 1 where a categorical one is `target` and 0 elsewhere."""
-        if target is None:
-            return self.response
-        return (self.response == self.schema.response.levels.index(target)).astype(np.float64)

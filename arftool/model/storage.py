@@ -14,9 +14,9 @@ import numpy as np
 from arftool.errors import ArfError
 from arftool.files import PathLike, write_atomically
 from arftool.model.analysis import Analysis, Ensemble, Fit
+from arftool.model.migrations import VERSION, migrate
 
 FORMAT = "arf-model"
-VERSION = 1
 LARGEST_FILE = 4 << 30
 KINDS: dict[str, type[Analysis | Ensemble]] = {"tree": Analysis, "ensemble": Ensemble}
 
@@ -40,8 +40,13 @@ def load(path: PathLike) -> Analysis | Ensemble:
     if isinstance(version, int) and version > VERSION:
         raise ArfError(f"{path} is of model format {version}, from a newer arftool. Upgrade it.")
     try:
-        if version != VERSION or kind not in tuple(KINDS) or checksum != _checksum(content):
+        if (
+            version not in range(1, VERSION + 1)
+            or kind not in tuple(KINDS)
+            or checksum != _checksum(content)
+        ):
             raise ValueError("its checksum does not match")
+        migrate(content, version)
         fit = msgspec.convert(content, KINDS[kind], dec_hook=_unpack)
     except (ValueError, RecursionError, msgspec.MsgspecError) as error:
         raise ArfError(

@@ -8,6 +8,7 @@ import numpy as np
 from arftool.arrays import Floats, Ints
 from arftool.errors import ArfError
 from arftool.model.schema import Dataset, Schema, Source
+from arftool.options.settings import Settings, flag
 from arftool.prepare import screening
 from arftool.prepare.encoding import Encoded, encode, first_typed
 from arftool.prepare.question import Question, ask
@@ -18,8 +19,7 @@ from arftool.prepare.where import kept_rows
 from arftool.readers.choice import Names
 from arftool.readers.formats import DataSource, open_source
 from arftool.readers.table import Column, Notation, Table
-from arftool.sentences import listed
-from arftool.settings import Settings, flag
+from arftool.words import listed
 
 _LEFT_OUT = {
     "identifier": "Left out as identifiers, with nearly all values distinct: {}.",

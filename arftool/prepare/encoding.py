@@ -13,9 +13,9 @@ from arftool.errors import ArfError, suggestion
 from arftool.model.schema import Stored, Variable
 from arftool.prepare.rules import Rules, changes_of, measure_of
 from arftool.readers.choice import folded, tidy
-from arftool.readers.inference import holds_codes, strictly_typed, typed
-from arftool.readers.numbers import CODE, ERROR_CELL, is_missing, parse_number
 from arftool.readers.table import MEASURES, Column, Notation
+from arftool.readers.text.numbers import CODE, ERROR_CELL, is_missing, parse_number
+from arftool.readers.text.types import holds_codes, strictly_typed, typed
 
 Encoded = tuple[Variable, Floats]
 

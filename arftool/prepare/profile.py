@@ -9,6 +9,7 @@ from arftool.arrays import Floats
 from arftool.errors import ArfError
 from arftool.model.condition import value_text
 from arftool.model.schema import Variable
+from arftool.options.settings import Settings
 from arftool.prepare.dataset import load_columns
 from arftool.prepare.encoding import encode
 from arftool.prepare.rules import NO_RULES, Rules, rules_by_column
@@ -17,7 +18,6 @@ from arftool.prepare.where import kept_rows
 from arftool.readers.choice import Names
 from arftool.readers.formats import DataSource, open_source
 from arftool.readers.table import Column, Notation
-from arftool.settings import Settings
 
 MOST_CODES = 12
 MOST_NAMED_CODES = 500

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from arftool.errors import ArfError, UsageError
+from arftool.options.settings import Settings
 from arftool.prepare.formula import Formula, Transform, parse_formula
 from arftool.readers.choice import Names
 from arftool.readers.table import Table
-from arftool.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 from arftool.arrays import Floats
 from arftool.errors import ArfError, suggestion
 from arftool.model.schema import UNSEEN, Dataset, Schema, Source, Stored, Variable
+from arftool.options.settings import Settings
 from arftool.prepare.dataset import with_response
 from arftool.prepare.encoding import measure
 from arftool.prepare.response import transformed
@@ -16,10 +17,9 @@ from arftool.prepare.rules import NO_RULES, Rules, changes_of, rules_by_column
 from arftool.prepare.where import kept_rows
 from arftool.readers.choice import Names, folded
 from arftool.readers.formats import DataSource, open_source
-from arftool.readers.inference import typed
-from arftool.readers.numbers import is_missing, parse_number
 from arftool.readers.table import SECONDS_PER_DAY, Column, Notation
-from arftool.settings import Settings
+from arftool.readers.text.numbers import is_missing, parse_number
+from arftool.readers.text.types import typed
 
 
 def replay(

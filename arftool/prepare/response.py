@@ -8,13 +8,13 @@ import numpy as np
 from arftool.arrays import Floats
 from arftool.errors import ArfError, suggestion
 from arftool.model.schema import Variable
+from arftool.options.settings import CLASS_CRITERIA, TREES, Settings
 from arftool.prepare import scales
 from arftool.prepare.encoding import Encoded, encode
 from arftool.prepare.formula import Transform
 from arftool.prepare.rules import Rules, Vocabulary
 from arftool.readers.choice import Names
 from arftool.readers.table import Column, Notation, spelled
-from arftool.settings import CLASS_CRITERIA, TREES, Settings
 
 MAX_CLASSES = 100
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from arftool.errors import ArfError, suggestion
 from arftool.model.schema import Stored
+from arftool.options.settings import Settings
 from arftool.readers.choice import Names, folded
-from arftool.readers.dates import parse_moment
-from arftool.readers.numbers import parse_number
 from arftool.readers.table import SECONDS_PER_DAY, Column, spelled
-from arftool.settings import Settings
+from arftool.readers.text.dates import parse_moment
+from arftool.readers.text.numbers import parse_number
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 
 from arftool.arrays import Floats
 from arftool.model.schema import Variable
-from arftool.readers.numbers import parse_number
 from arftool.readers.table import spelled
+from arftool.readers.text.numbers import parse_number
 
 _STEPS = {
     0: "neutral|neither|undecided|medium|moderate(ly)?|average|fair|same|no change|unchanged"

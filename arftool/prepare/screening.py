@@ -7,9 +7,9 @@ import numpy as np
 from arftool.arrays import Floats
 from arftool.errors import ArfError
 from arftool.model.schema import Variable
-from arftool.readers.dates import is_date
-from arftool.readers.numbers import CODE, is_number, resembles_number
 from arftool.readers.table import Column, spelled
+from arftool.readers.text.dates import is_date
+from arftool.readers.text.numbers import CODE, is_number, resembles_number
 
 MAX_LEVELS = 10_000
 GLANCE = 32

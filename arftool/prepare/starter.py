@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterable
 
+from arftool.options.settings import READ_OPTIONS, Settings
 from arftool.prepare.profile import ColumnProfile, Profile
-from arftool.readers.numbers import is_missing
-from arftool.settings import READ_OPTIONS, Settings
+from arftool.readers.text.numbers import is_missing
 
 MOST_LEVELS = 60
 MOST_VALUES = 10_000

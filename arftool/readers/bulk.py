@@ -13,15 +13,15 @@ import pyarrow as pa
 from pyarrow import csv
 
 from arftool.arrays import Floats
+from arftool.decoding import Content
 from arftool.errors import ArfError
-from arftool.readers.content import Content
-from arftool.readers.inference import typed
-from arftool.readers.layout import Layout, is_footer
-from arftool.readers.numbers import CODE, MISSING_WORDS, is_missing
+from arftool.model.schema import ISO
 from arftool.readers.table import Column, Notation, text_column
+from arftool.readers.text.layout import Layout, is_footer
+from arftool.readers.text.numbers import MISSING_WORDS, is_missing
+from arftool.readers.text.types import typed
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d+)?Z?)?")
 _MISSING_WORD = rf"^ *({'|'.join(map(re.escape, MISSING_WORDS))}) *$"
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
@@ -62,9 +62,8 @@ class Bulk:
     def read(self, data: memoryview, delimiter: str, width: int, multiline: bool) -> list[Column]:
         places = {name: at for at, name in enumerate(self.layout.names)}
         keys = [str(places[name]) for name in self.names]
-        types = {
-            key: self._type(name, int(key)) for key, name in zip(keys, self.names, strict=True)
-        }
+        firsts = [self._first_rows(name, places[name]) for name in self.names]
+        types = dict(zip(keys, (_arrow_type(*each, self.notation) for each in firsts), strict=True))
         surplus = {str(at): pa.null() for at in range(len(places), width)}
         missing = {cell for row in self.layout.sample for cell in row if is_missing(cell)}
         cores = pa.cpu_count()
@@ -94,35 +93,39 @@ class Bulk:
             columns = list(pool.map(_column, self.names, table.columns))
         absent = tuple(sorted({word.strip() for word in missing} - {""}))
         return self.layout.labelled(
-            self._spelled(column, places[column.name], absent if array.null_count else ())
-            for column, array in zip(columns, table.columns, strict=False)
+            _spelled(column, first, absent if array.null_count else ())
+            for column, (_, first), array in zip(columns, firsts, table.columns, strict=False)
         )
 
-    def _spelled(self, column: Column, place: int, absent: tuple[str, ...]) -> Column:
-        """Add how the first rows write a column that pyarrow has typed."""
-        if column.textual:
-            return column
-        if column.stored != "number" or self.notation.decimal == ",":
-            cells = [row[place] for row in self.layout.sample if place < len(row)]
-            column = replace(
-                column, spelling=typed(text_column("", cells), self.notation, []).spelling
-            )
-        return column.spelled_with(form="text", absent=absent) if absent else column
+    def _first_rows(self, name: str, place: int) -> tuple[Column, Column]:
+        """The column's first cells, as text and as the rules for small files type them."""
+        cells = [row[place] for row in self.layout.sample if place < len(row)]
+        text = text_column(name, cells)
+        return text, text if name in self.verbatim else typed(text, self.notation, [])
 
-    def _type(self, name: str, place: int) -> pa.DataType | None:
-        """From the first rows. None lets pyarrow take numbers or dates, or else text."""
-        cells = [row[place].strip() for row in self.layout.sample if place < len(row)]
-        cells = [cell for cell in cells if not is_missing(cell)]
-        if name in self.verbatim or not cells or any(map(CODE.fullmatch, cells)):
-            return _TEXT
-        if all(cell.removeprefix("-").isdecimal() for cell in cells):
-            # Read as numbers, a later 007 would lose its zeros.
-            return pa.string() if 2 * len(set(cells)) > len(cells) else _TEXT
-        if all(map(_ISO_DATE.fullmatch, cells)):
-            return None
-        mark = self.notation.decimal or ("" if "." in self.notation.doubtful else ".")
-        decimal = re.compile(rf"[-+]?\d*[{mark}\d]?\d*([eE][-+]?\d+)?")
-        return None if all(map(decimal.fullmatch, cells)) else _TEXT
+
+def _arrow_type(text: Column, first: Column, notation: Notation) -> pa.DataType | None:
+    """None lets pyarrow take numbers or dates, where it reads them as `first` was read."""
+    spelling = first.spelling
+    if first.textual or first.blank().all():
+        return _TEXT
+    if first.stored != "number":
+        return None if spelling.pattern in (ISO, "%Y-%m-%dT%H:%M:%SZ") else _TEXT
+    if spelling.pattern or set(spelling.rewrites) - {(",", ".")} or spelling.odd:
+        return _TEXT
+    if all(is_missing(cell) or cell.strip().removeprefix("-").isdecimal() for cell in text.texts):
+        # Read as numbers, a later 007 would lose its zeros.
+        return pa.string() if 2 * len(text.texts) > len(text.values) else _TEXT
+    return None if notation.decimal or "." not in notation.doubtful else _TEXT
+
+
+def _spelled(column: Column, first: Column, absent: tuple[str, ...]) -> Column:
+    """Add how the file writes a column that pyarrow has typed."""
+    if column.textual:
+        return column
+    absent = tuple(sorted({*absent, *column.spelling.absent}))
+    column = replace(column, spelling=first.spelling)
+    return column.spelled_with(form="text", absent=absent) if absent else column
 
 
 def _lines(content: Content, start: int) -> int:

@@ -10,9 +10,9 @@ from pandas.api import types
 
 from arftool.errors import ArfError
 from arftool.model.precision import FLOATS
-from arftool.readers.layout import column_names
-from arftool.readers.numbers import CODE
 from arftool.readers.table import Column, Table, cell_text
+from arftool.readers.text.layout import column_names
+from arftool.readers.text.numbers import CODE
 
 _LARGEST_EXACT = 2**53
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
+from arftool.decoding import Content, decoded, is_plain
 from arftool.errors import ArfError, UsageError
-from arftool.readers.content import Content, decoded, is_plain
-from arftool.readers.layout import body_of, find_layout, may_hold_totals, text_columns
-from arftool.readers.numbers import is_number, table_mark
-from arftool.readers.rows import TAIL_ROWS, Row, head_of, usual_width
+from arftool.options.settings import Settings
 from arftool.readers.table import Column, Notation, Table
-from arftool.settings import Settings
+from arftool.readers.text.layout import body_of, find_layout, may_hold_totals, text_columns
+from arftool.readers.text.numbers import is_number, table_mark
+from arftool.readers.text.rows import TAIL_ROWS, Row, head_of, usual_width
 
 BULK_BYTES = 2**18
 """Below this size, a file is parsed in less time than pyarrow takes to import."""

@@ -17,16 +17,17 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from arftool.decoding import Content
 from arftool.errors import ArfError
+from arftool.options.settings import Settings
 from arftool.readers.choice import choose
-from arftool.readers.content import Content, check_unpacked
-from arftool.readers.layout import body_of, find_layout, may_hold_totals, text_columns
-from arftool.readers.numbers import is_number, table_mark
-from arftool.readers.rows import HEAD_ROWS, TAIL_ROWS, head_of
+from arftool.readers.content import check_unpacked
 from arftool.readers.sheets import Extent, extent_of
 from arftool.readers.table import Column, Notation, Table, cell_text
-from arftool.sentences import counted
-from arftool.settings import Settings
+from arftool.readers.text.layout import body_of, find_layout, may_hold_totals, text_columns
+from arftool.readers.text.numbers import is_number, table_mark
+from arftool.readers.text.rows import HEAD_ROWS, TAIL_ROWS, head_of
+from arftool.words import counted
 
 MAX_CELLS = 50_000_000
 SPARSE_CELLS = 2_000_000

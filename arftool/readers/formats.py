@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
 
+from arftool.decoding import Content
 from arftool.errors import ArfError, UsageError
-from arftool.readers.content import Content, gunzipped, read_content, start_hashing
+from arftool.options.settings import READ_OPTIONS, Settings, flag
+from arftool.readers.content import gunzipped, read_content, start_hashing
 from arftool.readers.table import Table
-from arftool.settings import READ_OPTIONS, Settings, flag
 
 if TYPE_CHECKING:
     import pandas

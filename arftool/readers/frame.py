@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from arftool.errors import UsageError, suggestion
+from arftool.options.gathering import gather
+from arftool.options.settings import READ_OPTIONS
 from arftool.readers.formats import open_source
-from arftool.readers.inference import typed
 from arftool.readers.table import SECONDS_PER_DAY, Column
-from arftool.settings import READ_OPTIONS, gather
+from arftool.readers.text.types import typed
 
 
 def read(path: str | os.PathLike[str], **read_options: Any) -> pd.DataFrame:

@@ -9,12 +9,13 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
+from arftool.decoding import Content
 from arftool.errors import ArfError
-from arftool.readers.content import Content, check_unpacked
+from arftool.options.settings import Settings
+from arftool.readers.content import check_unpacked
 from arftool.readers.dataframe import read_dataframe
-from arftool.readers.layout import column_names
 from arftool.readers.table import Column, Table
-from arftool.settings import Settings
+from arftool.readers.text.layout import column_names
 
 _FAULTS = (pa.ArrowException, OSError, ValueError)
 _LONG_INTEGERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}

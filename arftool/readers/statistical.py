@@ -11,11 +11,12 @@ import numpy as np
 import pyreadstat
 
 from arftool.arrays import Floats
+from arftool.decoding import Content
 from arftool.errors import ArfError
 from arftool.model.precision import FLOATS, Precision
-from arftool.readers.content import Content, read_content
+from arftool.options.settings import Settings
+from arftool.readers.content import read_content
 from arftool.readers.table import SECONDS_PER_DAY, Column, Table, spelled, text_column
-from arftool.settings import Settings
 
 ValueLabels = Mapping[str, Mapping[str, str]]
 """The labels of values, by the name of their format."""

@@ -12,7 +12,7 @@ from arftool.errors import ArfError
 from arftool.model.condition import value_text
 from arftool.model.precision import Precision
 from arftool.model.schema import Kind, Spelling, Stored, Variable
-from arftool.settings import Settings
+from arftool.options.settings import Settings
 
 MAX_COLUMNS = 100_000
 SECONDS_PER_DAY = 86_400

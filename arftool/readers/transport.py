@@ -12,14 +12,14 @@ import numpy as np
 import pyreadstat
 
 from arftool.arrays import Floats
+from arftool.decoding import Content, decoded_fields
 from arftool.errors import ArfError
 from arftool.model.precision import Precision
+from arftool.options.settings import Settings
 from arftool.readers.choice import choose
-from arftool.readers.content import Content, decoded_fields
-from arftool.readers.numbers import parse_number
 from arftool.readers.statistical import SAS, call, catalog_labels, described, format_key
 from arftool.readers.table import Column, Table, spelled, text_column
-from arftool.settings import Settings
+from arftool.readers.text.numbers import parse_number
 
 RECORD = 80
 _HEADER = b"HEADER RECORD*******"

@@ -14,10 +14,10 @@ from arftool.model.analysis import Analysis, Fit
 from arftool.model.findings import Subset, Validation
 from arftool.model.schema import Dataset
 from arftool.model.tree import Tree
+from arftool.output.sentences import Wording
 from arftool.report import theme
 from arftool.report.pdf import opening
 from arftool.report.text import Span, paragraph
-from arftool.sentences import Wording
 
 MOST_NODES = 1500
 MOST_SUBSETS = 100

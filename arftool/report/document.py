@@ -12,6 +12,7 @@ from arftool.errors import UsageError, suggestion
 from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.findings import Validation
 from arftool.model.schema import Dataset
+from arftool.output.sentences import NOMINAL_WARNING
 from arftool.report import theme
 from arftool.report.chapter import METHOD_NAMES, Chapter, Story
 from arftool.report.pdf import height_of, typeset
@@ -31,7 +32,7 @@ from arftool.report.sections.summary import summary
 from arftool.report.sections.trees import full_tree, simple_tree
 from arftool.report.sections.validation import validation as validation_section
 from arftool.report.text import heading, paragraph
-from arftool.sentences import NOMINAL_WARNING, clipped, counted
+from arftool.words import clipped, counted
 
 Section = Callable[[Chapter[Any]], Story]
 

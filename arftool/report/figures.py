@@ -9,16 +9,17 @@ import numpy as np
 from arftool.errors import UsageError
 from arftool.model.analysis import Analysis
 from arftool.model.schema import Dataset
+from arftool.output.sentences import Wording
 from arftool.prepare.dataset import predictor_indexes
 from arftool.report.chapter import MOST_SUBSETS, Chapter
 from arftool.report.picture import styled
 from arftool.report.plots import conditional
 from arftool.report.plots.exploration import MOST_PAIRED, scatterplot_matrix
 from arftool.report.plots.facets import View, facet_of, given_indexes
-from arftool.report.plots.marks import Outcome
+from arftool.report.plots.marks import Plotted
 from arftool.report.trees.diagram import full_diagram, simple_diagram
 from arftool.report.trees.drawing import draw_whole
-from arftool.sentences import Wording, counted
+from arftool.words import counted
 
 WIDTH = 495.0
 
@@ -81,6 +82,6 @@ def pairs_figure(dataset: Dataset, format: str = "svg") -> bytes:
         return scatterplot_matrix(dataset, _outcomes(dataset)[0], indexes, WIDTH).saved(format)
 
 
-def _outcomes(dataset: Dataset) -> list[Outcome]:
+def _outcomes(dataset: Dataset) -> list[Plotted]:
     wording = Wording(dataset.schema, spread=float(np.std(dataset.response)))
-    return [Outcome.of(dataset, target, wording) for target in dataset.schema.targets or (None,)]
+    return [Plotted.of(dataset, target, wording) for target in dataset.schema.targets or (None,)]

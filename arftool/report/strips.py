@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reportlab.platypus import Flowable
 
+from arftool.outcomes import Terms
 from arftool.report import fonts, theme
 from arftool.report.plots.grid import Axis
 
@@ -22,9 +23,9 @@ class Estimate:
     hollow: bool = False
 
 
-def forest_axis(estimates: Sequence[Estimate], rates: bool) -> Axis:
+def forest_axis(estimates: Sequence[Estimate], terms: Terms) -> Axis:
     values = [x for each in estimates for x in (each.low, each.high, each.mean, each.overall)]
-    return Axis.spanning("", 0.0 if rates else min(values), max(values), rates)
+    return Axis.spanning("", min(values), max(values), terms, floored=True)
 
 
 class _Strip(Flowable):

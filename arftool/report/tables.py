@@ -17,7 +17,7 @@ Cell: TypeAlias = str | Span | Flowable | None
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     """Figures are set right and take the room they need; columns of `words` share the rest."""
 
     title: str
@@ -28,7 +28,7 @@ class Column:
 
 
 def table(
-    columns: Sequence[Column],
+    columns: Sequence[TableColumn],
     rows: Sequence[Sequence[Cell]],
     width: float,
     marked: Collection[int] = (),
@@ -103,8 +103,10 @@ def _cell(cell: Cell, words: bool) -> Any:
     return cell
 
 
-def _widths(columns: Sequence[Column], rows: Sequence[Sequence[Cell]], room: float) -> list[float]:
-    def needed(index: int, column: Column) -> float:
+def _widths(
+    columns: Sequence[TableColumn], rows: Sequence[Sequence[Cell]], room: float
+) -> list[float]:
+    def needed(index: int, column: TableColumn) -> float:
         title = fonts.wrap(column.title, theme.SMALL, 48, bold=True)
         texts = {_text(row[index]) for row in rows}.union(title)
         return max(fonts.width(text, theme.SMALL, bold=True) for text in texts) + 2 * PADDING + 2

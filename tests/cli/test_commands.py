@@ -219,3 +219,9 @@ resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 arf(["grow", "boston.csv"])""")
     assert killed.returncode < 0
     assert Path("arf-model.json").read_bytes() == before
+
+
+def test_help_leads_with_the_everyday_options():
+    text = CliRunner().invoke(arf, ["grow", "--help"]).output
+    marks = ("--response", "--report FILE", "What to look for:", "Reading the data:", "--seed")
+    assert sorted(marks, key=text.index) == list(marks)

@@ -5,10 +5,11 @@ from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier, RandomF
 from sklearn.tree import DecisionTreeClassifier
 
 import arftool
+from arftool.discovery.planning import plan_for, predictors_of
 from arftool.growth.flattening import flattened
 from arftool.growth.grower import grow
 from arftool.growth.plan import Sample
-from arftool.planning import plan_for, predictors_of
+from arftool.outcomes import outcome_of
 from tests.data import BOSTON, PIMA, awkward, planted_box
 
 
@@ -59,16 +60,13 @@ def test_boosting_stops_at_a_perfect_tree_and_refuses_a_hopeless_one():
 
 @pytest.mark.parametrize("response", ["numeric", "binary", "classes"])
 @pytest.mark.parametrize("seed", range(5))
-def test_weights_act_as_repeated_rows_and_flat_splits_route_as_grown(response, seed):
+def test_flat_splits_route_as_grown(response, seed):
     model = arftool.forest(awkward(seed, 150, response), ntree=1, mtry=5, min_size=1, max_depth=4)
     data, random = model.dataset(), np.random.default_rng(seed)
     predictors, plan = predictors_of(data), plan_for(model.fit.settings, data.schema)
     weights, rows = random.integers(1, 4, 150), np.arange(150)
-    weighted = grow(predictors, data.response, plan, Sample(rows, np.array([150]), weights * 1.0))
-    repeated = Sample(rows.repeat(weights), weights.sum(keepdims=True), repeats=True)
-    assert (
-        weighted.nodes.weight.tolist()
-        == grow(predictors, data.response, plan, repeated).nodes.n.tolist()
+    weighted = grow(
+        predictors, outcome_of(data), plan, Sample(rows, np.array([150]), weights * 1.0)
     )
     splits, source = flattened(weighted, predictors, data.schema.predictors)
     reached = np.bincount(

@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import arftool
-from arftool.evidence.sampling import folds
+from arftool.checks.sampling import folds
 
 
 def simulated(seed, criterion, rows=1500):

@@ -12,9 +12,10 @@ import pytest
 
 from arftool.errors import ArfError
 from arftool.model.schema import Schema
+from arftool.options.gathering import gather
+from arftool.options.settings import Settings
 from arftool.prepare.dataset import predictor_indexes, prepare
 from arftool.readers.frame import read
-from arftool.settings import Settings, gather
 
 ROOT = Path(__file__).resolve().parents[2]
 TRIAL = """\

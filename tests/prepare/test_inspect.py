@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 from arftool.cli.inspect import command
 from arftool.errors import UsageError
+from arftool.options.gathering import gather
 from arftool.prepare.dataset import prepare
-from arftool.settings import gather
 
 TRIAL = Path(__file__).resolve().parents[2] / "sample_data" / "pain_trial.xpt"
 

@@ -8,10 +8,10 @@ import pytest
 
 from arftool.errors import ArfError
 from arftool.model.schema import UNSEEN
+from arftool.options.gathering import gather
 from arftool.prepare.dataset import prepare
 from arftool.prepare.replay import replay
 from arftool.readers.arrow import to_arrow
-from arftool.settings import gather
 
 NAN = np.nan
 TRAINING = pd.DataFrame(

@@ -12,10 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arftool.errors import ArfError
+from arftool.options.gathering import gather
+from arftool.options.settings import Settings
 from arftool.prepare.dataset import prepare
 from arftool.prepare.replay import replay
 from arftool.readers.frame import read
-from arftool.settings import Settings, gather
 
 RANDOM = np.random.default_rng(3)
 TABLE = pd.DataFrame(

@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 
 from arftool.errors import ArfError
+from arftool.options.gathering import gather
+from arftool.options.settings import Settings
 from arftool.prepare.dataset import prepare
 from arftool.readers.frame import read
-from arftool.settings import Settings, gather
 
 ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ROOT.parent / "shared" / "data" / "public"

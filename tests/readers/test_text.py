@@ -13,9 +13,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from arftool.decoding import decoded
 from arftool.errors import ArfError
 from arftool.readers import delimited
-from arftool.readers.content import decoded
 from arftool.readers.frame import read
 
 NAMES = ["arm", "visit", "cost", "site", "count"]
@@ -268,7 +268,7 @@ import sys
 from arftool.prepare.dataset import prepare
 from arftool.prepare.replay import replay
 from arftool.readers import delimited
-from arftool.settings import Settings
+from arftool.options.settings import Settings
 delimited.BULK_BYTES = {delimited.BULK_BYTES}
 schema = prepare(sys.argv[1], Settings()).schema
 replay(sys.argv[1], schema, Settings(), response=False, keep=["arm", "cost"])

@@ -7,7 +7,8 @@ from arftool.model.condition import Condition, selected
 from arftool.model.findings import Subset
 from arftool.model.schema import Dataset, Schema, Source, Variable
 from arftool.model.tree import Node, Tree
-from arftool.settings import Settings
+from arftool.options.settings import Settings
+from arftool.outcomes import outcome_of
 
 ALPHABETS = ("abcdefgh ijk", "WWWMMM@", "ščřΕλλάδα Жук", "<b>&$_^{}\\ x", "男女組 é")
 
@@ -44,7 +45,7 @@ def random_dataset(random, rows=2000, name_length=8, binary=True):
 def random_analysis(random, dataset, leaves, ways=2, ladder=False):
     """A tree of about so many leaves. In a ladder, only the largest child splits again."""
     target = (dataset.schema.targets or (None,))[0]
-    outcome, nodes = dataset.outcome(target), []
+    outcome, nodes = outcome_of(dataset).target(target).values, []
     waiting = [(None, 0, None, np.arange(len(dataset)), leaves)]
     while waiting:
         parent, depth, condition, rows, budget = waiting.pop()
@@ -102,6 +103,8 @@ def _split(random, dataset, rows, ways, ladder):
 
 def _subset(rank, tree, node, dataset):
     rule, half = tree.rule(node), 0.1 * tree.root.sd
-    rest = float(dataset.outcome(tree.target)[~selected(rule, dataset.columns)].mean())
+    rest = float(
+        outcome_of(dataset).target(tree.target).values[~selected(rule, dataset.columns)].mean()
+    )
     figures = (node.n, node.mean, rest, tree.root.mean, node.mean - half, node.mean + half)
     return Subset(rank, 0, node.number, tree.target, "high", rule, *figures, 1e-5, 0.012)

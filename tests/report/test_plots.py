@@ -6,13 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from arftool.inference.smoothing import by_position, smoothed
 from arftool.model.condition import Condition
 from arftool.model.schema import Dataset, Schema, Variable
+from arftool.outcomes.rate import Rate
+from arftool.output.sentences import Wording
 from arftool.report.plots.facets import facet_of, treatment_arm
 from arftool.report.plots.grid import Axis, stacked_ticks
 from arftool.report.plots.scale import scale_of
-from arftool.report.plots.smoothing import by_position, smoothed
-from arftool.sentences import Wording
 
 COLUMNS = {
     "normal": lambda random: random.normal(size=200),
@@ -78,13 +79,13 @@ def test_the_smoother_follows_a_step_and_keeps_a_narrow_band():
     random = np.random.default_rng(0)
     x = random.random(50_000)
     response = (random.random(len(x)) < np.where(abs(x - 0.5) < 0.02, 0.7, 0.2)) * 1.0
-    curve = smoothed(x, response, rates=True, detail=0.04)
+    curve = smoothed(x, response, band=Rate(np.zeros(0), np.zeros(1)).band, detail=0.04)
     at = np.interp([0.2, 0.5, 0.8], curve.positions, curve.means)
     assert at == pytest.approx([0.2, 0.7, 0.2], abs=0.04)
 
 
 def test_a_rate_has_wilsons_interval():
-    dots = by_position(np.zeros(86), np.arange(86) < 8.0, rates=True)
+    dots = by_position(np.zeros(86), np.arange(86) < 8.0, band=Rate(np.zeros(0), np.zeros(1)).band)
     expected = stats.binomtest(8, 86).proportion_ci(method="wilson")
     assert (dots.low[0], dots.high[0]) == pytest.approx(expected, abs=1e-4)
 

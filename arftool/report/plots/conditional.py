@@ -11,15 +11,16 @@ from arftool.arrays import Bools
 from arftool.model.condition import selected
 from arftool.model.findings import Subset
 from arftool.model.schema import Dataset
+from arftool.output.sentences import Wording
 from arftool.report import theme
 from arftool.report.keys import Key
 from arftool.report.picture import Picture
 from arftool.report.plots import marks
 from arftool.report.plots.facets import View, view_of_subset
 from arftool.report.plots.grid import Axis, Title, grid
-from arftool.report.plots.marks import Outcome, Trend
+from arftool.report.plots.marks import Plotted, Trend
 from arftool.report.plots.scale import Scale, Stretch, scale_of
-from arftool.sentences import Wording, capitalised, counted
+from arftool.words import capitalised, counted
 
 MOST_COLUMNS = 5
 MOST_ROWS = 6
@@ -30,7 +31,7 @@ LONE_WIDTH = 400.0
 @dataclass(frozen=True)
 class Panel:
     title: Title
-    outcome: Outcome
+    outcome: Plotted
     rows: Bools
     region: Bools
     """Those of its rows that lie inside the outline."""
@@ -41,19 +42,16 @@ def subset_plot(
 ) -> tuple[Picture, str]:
     """The picture, and a caption that says how to read it."""
     view = view_of_subset(dataset, wording, subset.rule, given)
-    outcome = Outcome.of(dataset, subset.target, wording)
+    outcome = Plotted.of(dataset, subset.target, wording)
     if view.y is None:
         x = wording.predictor(view.x)
-        average = (
-            f"mean {wording.response}" if subset.target is None else wording.measure(subset.target)
-        )
+        average = wording.terms.plotted_measure.format(wording.outcome(subset.target))
         caption = f"The {average} by {x}. The orange box is the subset"
         caption += f", and the orange line its {wording.average}."
     else:
         unit = "Each cell pools the rows in it" if outcome.binned else "Each dot is a row"
-        colour = "darker is higher"
-        if outcome.rates and not outcome.binned:
-            colour = f"filled dots have {wording.outcome(subset.target)}"
+        colour = (marks.ShadedDots if outcome.binned else outcome.dots).caption
+        colour = colour.format(wording.outcome(subset.target))
         caption = f"{unit}; {colour}. The orange box is the subset."
     if view.only:
         caption += f" Only rows with {wording.rule(view.only, brief=True)} are shown."
@@ -61,7 +59,7 @@ def subset_plot(
 
 
 def conditional_plot(
-    dataset: Dataset, outcomes: Sequence[Outcome], view: View, width: float
+    dataset: Dataset, outcomes: Sequence[Plotted], view: View, width: float
 ) -> Picture:
     """Several outcomes, one for each level of a response, get a set of panels each."""
     panels = _panels(dataset, outcomes, view)
@@ -74,7 +72,7 @@ def conditional_plot(
     return draw(dataset, view, panels, columns, width)
 
 
-def panel_count(outcomes: Sequence[Outcome], view: View) -> int:
+def panel_count(outcomes: Sequence[Plotted], view: View) -> int:
     return len(outcomes) * prod(map(len, view.facets))
 
 
@@ -82,7 +80,7 @@ def _columns(panels: int) -> int:
     return ceil(panels / ceil(panels / (4 if panels <= 4 * MOST_ROWS else MOST_COLUMNS)))
 
 
-def _panels(dataset: Dataset, outcomes: Sequence[Outcome], view: View) -> list[Panel]:
+def _panels(dataset: Dataset, outcomes: Sequence[Plotted], view: View) -> list[Panel]:
     on_axes = tuple(each for each in view.rule if each.variable in (view.x, view.y))
     shown, region, subset = (
         selected(rule, dataset.columns) for rule in (view.only, on_axes, view.rule)
@@ -130,8 +128,7 @@ def _trends(
         detail = panel.region.sum() / panel.rows.sum() if panel.region.any() else 1.0
         trends.append(Trend.of(panel.outcome, scale, dataset.columns[view.x], panel.rows, detail))
         levels.append([panel.outcome.level(panel.region)] if panel.title.marked else [])
-    label = capitalised(wording.measure(first.target)) if first.rates else wording.response
-    label = "Rate" if panels[-1].outcome is not first else label
+    label = first.axis_label if panels[-1].outcome is first else capitalised(wording.average)
     y = marks.trend_axis(trends, label, [level for each in levels for level in each])
     titles = [panel.title for panel in panels]
     height = 125 if len(panels) <= columns else 100
@@ -171,7 +168,7 @@ def _colours(
         if first.binned:
             marks.draw_cells(axes, panel.outcome, xs, ys, panel.rows, edges)
         else:
-            marks.draw_points(
+            first.dots.draw(
                 axes, panel.outcome, xs, ys, panel.rows, 3.4 if len(panels) == 1 else 2.8
             )
         if view.rule:

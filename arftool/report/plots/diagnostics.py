@@ -7,6 +7,7 @@ import numpy as np
 from arftool.arrays import Floats
 from arftool.model.analysis import Ensemble
 from arftool.model.findings import Complexity
+from arftool.outcomes import outcome_for
 from arftool.report import theme
 from arftool.report.keys import Key
 from arftool.report.picture import Picture, Style
@@ -46,8 +47,8 @@ def complexity_plot(rows: Sequence[Complexity]) -> Picture:
 
 def error_plot(ensemble: Ensemble, label: str) -> Picture:
     errors, single = np.array(ensemble.errors), ensemble.single_tree_error
-    rates = ensemble.schema.response.categorical
-    y = Axis.spanning(label, min(np.nanmin(errors), single), max(np.nanmax(errors), single), rates)
+    terms = outcome_for(ensemble.schema).terms
+    y = Axis.spanning(label, min(np.nanmin(errors), single), max(np.nanmax(errors), single), terms)
     picture, (axes,) = grid(WIDTH, HEIGHT, [_counts("Number of trees", 1, len(errors))], y)
     steps = np.unique(np.geomspace(1, len(errors), MOST_STEPS).round().astype(int))
     axes.plot(steps, errors[steps - 1], marker="o", markevery=[-1], markersize=4, **_CURVE)

@@ -11,10 +11,9 @@ from arftool.report.keys import KEY_HEIGHT, Key
 from arftool.report.picture import Picture
 from arftool.report.plots import marks
 from arftool.report.plots.grid import LINE, Axis, Title, grid, labelled, stacked_ticks
-from arftool.report.plots.marks import Outcome, Trend
+from arftool.report.plots.marks import Plotted, Trend
 from arftool.report.plots.scale import Scale, scale_of
 from arftool.report.trees.layout import Rectangle
-from arftool.sentences import capitalised
 
 MOST_PAIRED = 8
 MOST_MATRIX_POINTS = 1000
@@ -22,7 +21,7 @@ TICK_ROOM = 42.0
 
 
 def response_plots(
-    dataset: Dataset, outcome: Outcome, indexes: Sequence[int], width: float
+    dataset: Dataset, outcome: Plotted, indexes: Sequence[int], width: float
 ) -> Picture:
     scales = [_scale(dataset, outcome, index, ticks=4) for index in indexes]
     rows = np.ones(len(dataset), bool)
@@ -30,9 +29,7 @@ def response_plots(
         Trend.of(outcome, scale, dataset.columns[index], rows)
         for scale, index in zip(scales, indexes, strict=True)
     ]
-    wording = outcome.wording
-    label = capitalised(wording.measure(outcome.target)) if outcome.rates else wording.response
-    y, xs = marks.trend_axis(trends, label, []), [Axis.of(scale) for scale in scales]
+    y, xs = marks.trend_axis(trends, outcome.axis_label, []), [Axis.of(scale) for scale in scales]
     picture, plots = grid(width, 95, xs, y, [Title()] * len(xs), min(3, len(xs)))
     for axes, trend in zip(plots, trends, strict=True):
         trend.draw(axes)
@@ -43,7 +40,7 @@ def response_plots(
 
 
 def scatterplot_matrix(
-    dataset: Dataset, outcome: Outcome, indexes: Sequence[int], width: float
+    dataset: Dataset, outcome: Plotted, indexes: Sequence[int], width: float
 ) -> Picture:
     """Each pair once, below a diagonal that names the variables."""
     count, random = len(indexes), np.random.default_rng(0)
@@ -69,14 +66,14 @@ def scatterplot_matrix(
             edges = (scales[column].cell_edges([], 10), scales[row].cell_edges([], 10))
             marks.draw_cells(axes, outcome, places[column], places[row], rows, edges)
         else:
-            marks.draw_points(axes, outcome, places[column], places[row], rows, side / 45 + 0.3)
+            outcome.dots.draw(axes, outcome, places[column], places[row], rows, side / 45 + 0.3)
     key = Key(picture)
     marks.colour_key(key, outcome, binned)
     key.draw()
     return picture
 
 
-def _scale(dataset: Dataset, outcome: Outcome, index: int, ticks: int, slots: int = 12) -> Scale:
+def _scale(dataset: Dataset, outcome: Plotted, index: int, ticks: int, slots: int = 12) -> Scale:
     variable, name = dataset.schema.predictors[index], outcome.wording.predictor(index)
     return scale_of(variable, name, dataset.columns[index], ticks=ticks, slots=slots)
 

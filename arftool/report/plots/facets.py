@@ -10,9 +10,10 @@ from arftool.arrays import Bools
 from arftool.errors import UsageError
 from arftool.model.condition import Condition, Rule, selected
 from arftool.model.schema import Dataset, Schema, Variable
+from arftool.output.sentences import Wording
 from arftool.prepare.dataset import predictor_indexes
 from arftool.report.plots.scale import scale_of
-from arftool.sentences import Wording, capitalised
+from arftool.words import capitalised
 
 FEW_LEVELS = 4
 MOST_ARMS = 6

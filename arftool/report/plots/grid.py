@@ -6,10 +6,11 @@ from math import ceil
 
 from matplotlib.axes import Axes
 
+from arftool.outcomes import Terms
 from arftool.report import fonts, theme
 from arftool.report.keys import KEY_HEIGHT
 from arftool.report.picture import Picture
-from arftool.report.plots.scale import Scale, Ticks, round_ticks
+from arftool.report.plots.scale import PLAIN, Scale, Ticks, round_ticks
 from arftool.report.trees.layout import Rectangle
 
 GAP = 12.0
@@ -35,10 +36,14 @@ class Axis:
         return cls(scale.label, scale.ticks, slotted=scale.slotted)
 
     @classmethod
-    def spanning(cls, label: str, low: float, high: float, rates: bool = False) -> "Axis":
+    def spanning(
+        cls, label: str, low: float, high: float, terms: Terms = PLAIN, floored: bool = False
+    ) -> "Axis":
+        """An axis of figures in these `terms`. If `floored`, it starts where such figures do."""
+        low = terms.floor if floored and terms.floor is not None else low
         margin = (high - low) * 0.04 or abs(high) * 0.04 or 0.04
         limits = (low - margin, high + margin)
-        return cls(label, round_ticks(*limits, 6, rates), limits)
+        return cls(label, round_ticks(*limits, 6, terms), limits)
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from arftool.arrays import Floats
-from arftool.evidence.intervals import centre
+from arftool.arrays import Bools, Floats
+from arftool.inference.smoothing import Estimates, by_position, smoothed
 from arftool.model.schema import Dataset
+from arftool.outcomes import Outcome, outcome_of
+from arftool.output.sentences import Wording
 from arftool.report import theme
 from arftool.report.keys import Key
 from arftool.report.picture import Style
 from arftool.report.plots.grid import Axis
 from arftool.report.plots.scale import Scale, Stretch
-from arftool.report.plots.smoothing import Estimates, by_position, smoothed
 from arftool.report.trees.layout import Rectangle
-from arftool.sentences import Wording, capitalised, number
+from arftool.words import capitalised, number
 
 MOST_POINTS = 3000
 """More rows than this are binned, which keeps the plot legible and the file small."""
@@ -37,20 +38,28 @@ _TARGETS: Style = {"marker": "o", "color": theme.BLUE}
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """The response as numbers: 0 or 1 if there is a `target`."""
+class Plotted:
+    """The response, or the rate of its level `target`, with the words for it."""
 
-    values: Floats
+    response: Outcome
     target: str | None
     wording: Wording
 
     @classmethod
-    def of(cls, dataset: Dataset, target: str | None, wording: Wording) -> "Outcome":
-        return cls(dataset.outcome(target), target, wording)
+    def of(cls, dataset: Dataset, target: str | None, wording: Wording) -> "Plotted":
+        return cls(outcome_of(dataset, wording.statistic).target(target), target, wording)
 
     @property
-    def rates(self) -> bool:
-        return self.target is not None
+    def values(self) -> Floats:
+        return self.response.values
+
+    @property
+    def dots(self) -> "type[ShadedDots | FilledDots]":
+        return DOTS[self.wording.terms.dots]
+
+    @property
+    def axis_label(self) -> str:
+        return self.wording.terms.axis.format(self.wording.outcome(self.target))
 
     @property
     def binned(self) -> bool:
@@ -58,19 +67,15 @@ class Outcome:
 
     @cached_property
     def mean(self) -> float:
-        return float(self.values.mean())
+        return float(self.response.figures.mean[0])
 
     @cached_property
     def ends(self) -> tuple[float, float]:
-        """The values of the palest and darkest shades, which outliers do not stretch."""
-        if self.rates:
-            return 0.0, min(1.0, float(np.ceil(50 * self.mean) / 10))
-        low, high = np.quantile(self.values, [0.03, 0.97])
-        return (low, high) if high > low else (self.values.min(), self.values.max())
+        return self.response.colour_range()
 
     def level(self, rows: np.ndarray) -> float:
         """The figure that the report gives for these rows."""
-        return centre(self.values[rows], self.wording.average)
+        return self.response.take(rows).estimate()
 
     def shades(self, values: Floats) -> Floats:
         low, high = self.ends
@@ -81,24 +86,24 @@ class Outcome:
 class Trend:
     """The response of some rows along one axis: a curve, dots with intervals, or both."""
 
-    outcome: Outcome
+    outcome: Plotted
     points: tuple[Floats, Floats] | None
     curve: Estimates | None
     dots: Estimates
 
     @classmethod
     def of(
-        cls, outcome: Outcome, scale: Scale, x: Floats, rows: np.ndarray, detail: float = 1.0
+        cls, outcome: Plotted, scale: Scale, x: Floats, rows: np.ndarray, detail: float = 1.0
     ) -> "Trend":
         x, response = x[rows], outcome.values[rows]
         positions, apart = scale.place(x), np.isnan(x) | scale.slotted
-        dots = by_position(positions[apart], response[apart], outcome.rates)
+        dots = by_position(positions[apart], response[apart], outcome.response.band)
         curve = None
         if not apart.all():
-            curve = smoothed(positions[~apart], response[~apart], outcome.rates, detail)
+            curve = smoothed(positions[~apart], response[~apart], outcome.response.band, detail)
         if curve and len(curve.positions) < 2:
-            dots, curve = by_position(positions, response, outcome.rates), None
-        shown = not (outcome.binned or outcome.rates)
+            dots, curve = by_position(positions, response, outcome.response.band), None
+        shown = outcome.dots.have_heights and not outcome.binned
         points = (scale.scatter(x, np.random.default_rng(0)), response) if shown else None
         return cls(outcome, points, curve, dots)
 
@@ -127,12 +132,12 @@ class Trend:
 
 def trend_axis(trends: list[Trend], label: str, also: list[float]) -> Axis:
     heights = np.concatenate([also, *(trend.heights for trend in trends)])
-    rates = trends[0].outcome.rates
-    return Axis.spanning(label, 0.0 if rates else heights.min(), heights.max(), rates)
+    terms = trends[0].outcome.wording.terms
+    return Axis.spanning(label, heights.min(), heights.max(), terms, floored=True)
 
 
 def trend_key(key: Key, trends: list[Trend]) -> None:
-    average = "rate" if trends[0].outcome.rates else "mean"
+    average = trends[0].outcome.wording.terms.plotted
     if any(trend.curve for trend in trends):
         key.mark(f"Smoothed {average}", color=theme.BLUE, linewidth=1.4)
         key.patch("95% band", theme.BLUE_TINT)
@@ -141,26 +146,53 @@ def trend_key(key: Key, trends: list[Trend]) -> None:
     key.mark(f"Overall {average}", **OVERALL)
 
 
-def draw_points(
-    axes: Axes, outcome: Outcome, x: Floats, y: Floats, rows: np.ndarray, size: float
-) -> None:
-    """A dot for each row, at positions `x` and `y`."""
-    x, y, response = x[rows], y[rows], outcome.values[rows]
-    if outcome.rates:
-        for level, style in enumerate((_OTHERS, _TARGETS)):
-            chosen = response == level
+class ShadedDots:
+    """A dot for each row, darker for a higher response."""
+
+    caption = "darker is higher"
+    have_heights = True
+    """Whether the rows are worth drawing against an axis of the response."""
+
+    @staticmethod
+    def draw(axes: Axes, outcome: Plotted, x: Floats, y: Floats, rows: Bools, size: float) -> None:
+        steps = (outcome.shades(outcome.values) * SHADES).round() / SHADES
+        for step in np.unique(steps[rows]):
+            chosen = rows & (steps == step)
+            axes.plot(x[chosen], y[chosen], "o", markersize=size + 0.4, color=theme.shade(step))
+
+    @staticmethod
+    def key(key: Key, name: str, low: float, high: float, binned: bool) -> None:
+        ends = (number(end, 10 * (high - low)) for end in (low, high))
+        key.scale(f"Mean {name}" if binned else name, f"≤ {next(ends)}", f"≥ {next(ends)}", PALEST)
+
+
+class FilledDots:
+    """A dot for each row, filled where the response is 1 and hollow where it is 0."""
+
+    caption = "filled dots have {}"
+    have_heights = False
+
+    @staticmethod
+    def draw(axes: Axes, outcome: Plotted, x: Floats, y: Floats, rows: Bools, size: float) -> None:
+        for value, style in enumerate((_OTHERS, _TARGETS)):
+            chosen = rows & (outcome.values == value)
             axes.plot(x[chosen], y[chosen], linestyle="", markersize=size, **style)
-        return
-    steps = (outcome.shades(response) * SHADES).round() / SHADES
-    for step in np.unique(steps):
-        axes.plot(
-            x[steps == step], y[steps == step], "o", markersize=size + 0.4, color=theme.shade(step)
-        )
+
+    @staticmethod
+    def key(key: Key, name: str, low: float, high: float, binned: bool) -> None:
+        if binned:
+            key.scale(f"Rate of {name}", "0%", f"{high:.0%}{' or more' * (high < 1)}", PALEST)
+        else:
+            key.mark(name, markersize=3.6, **_TARGETS)
+            key.mark("Other rows", markersize=3.6, **_OTHERS)
+
+
+DOTS: dict[str, type[ShadedDots | FilledDots]] = {"shaded": ShadedDots, "filled": FilledDots}
 
 
 def draw_cells(
     axes: Axes,
-    outcome: Outcome,
+    outcome: Plotted,
     x: Floats,
     y: Floats,
     rows: np.ndarray,
@@ -186,17 +218,8 @@ def draw_cells(
     axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0), autolim=False)
 
 
-def colour_key(key: Key, outcome: Outcome, binned: bool, name: str | None = None) -> None:
-    wording, (low, high) = outcome.wording, outcome.ends
-    name = name or wording.outcome(outcome.target)
-    if outcome.rates and not binned:
-        key.mark(name, markersize=3.6, **_TARGETS)
-        key.mark("Other rows", markersize=3.6, **_OTHERS)
-    elif outcome.rates:
-        key.scale(f"Rate of {name}", "0%", f"{high:.0%}{' or more' * (high < 1)}", PALEST)
-    else:
-        ends = (number(end, 10 * (high - low)) for end in (low, high))
-        key.scale(f"Mean {name}" if binned else name, f"≤ {next(ends)}", f"≥ {next(ends)}", PALEST)
+def colour_key(key: Key, outcome: Plotted, binned: bool, name: str | None = None) -> None:
+    outcome.dots.key(key, name or outcome.wording.outcome(outcome.target), *outcome.ends, binned)
 
 
 def outline(

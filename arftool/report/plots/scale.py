@@ -10,11 +10,13 @@ from matplotlib.ticker import MaxNLocator
 from arftool.arrays import Bools, Floats
 from arftool.model.condition import Condition, value_text
 from arftool.model.schema import Variable
-from arftool.sentences import number
+from arftool.outcomes import Terms
+from arftool.words import number
 
 MOST_SLOTS = 12
 FEW_VALUES = 8
 CELLS = 26
+PLAIN = Terms()
 JITTER = 0.32
 """As a share of the least gap between two values."""
 
@@ -142,7 +144,7 @@ def scale_of(
     return Scale(label, distinct, position(distinct), shown, False, 0.06 if missing.any() else None)
 
 
-def round_ticks(low: float, high: float, count: int = 5, rates: bool = False) -> Ticks:
+def round_ticks(low: float, high: float, count: int = 5, terms: Terms = PLAIN) -> Ticks:
     """Round values from `low` to `high`, with the fewest digits that tell them apart."""
     # matplotlib's locator overflows near the largest float, and gives up near the smallest.
     power = 10.0 ** np.clip(np.floor(np.log10(max(abs(low), abs(high)) or 1)), -300, 300)
@@ -150,7 +152,7 @@ def round_ticks(low: float, high: float, count: int = 5, rates: bool = False) ->
     marks = np.asarray(locator.tick_values(low / power, high / power))
     step = float(marks[1] - marks[0])
     marks = marks[(marks >= low / power - step / 1e6) & (marks <= high / power + step / 1e6)]
-    factor, suffix = (100, "%") if rates else (1, "")
+    factor, suffix = terms.factor, terms.suffix
     digits = min(step * 101 * factor * float(power), 1e308)
     return [(mark, number(mark * factor, digits) + suffix) for mark in (marks * power).tolist()]
 

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from arftool import sentences
 from arftool.arrays import Bools
 from arftool.model.analysis import Analysis, Ensemble, Fit
 from arftool.model.condition import selected
 from arftool.model.findings import Subset
+from arftool.output import sentences
 from arftool.report.chapter import METHOD_NAMES, Chapter, Story
-from arftool.report.forest import Entry, forest_table, overall_entry, subset_entry
+from arftool.report.forest_plot import Entry, forest_table, overall_entry, subset_entry
 from arftool.report.sections.summary import repeats_warnings
 from arftool.report.sections.validation import error_text
-from arftool.report.tables import Cell, Column, table
+from arftool.report.tables import Cell, TableColumn, table
 from arftool.report.text import Span, heading, paragraph
-from arftool.sentences import capitalised, percent
+from arftool.words import capitalised, percent
 
 SUBSETS_EACH = 4
 MOST_ACROSS = 6
@@ -36,10 +36,10 @@ def comparison(chapters: Sequence[Chapter[Fit]]) -> Story:
     )
     yield from repeats_warnings(chapters)
     columns = [
-        Column("Model", words=True),
-        Column("Data", words=True),
-        Column("Rows"),
-        Column("Result", words=True),
+        TableColumn("Model", words=True),
+        TableColumn("Data", words=True),
+        TableColumn("Rows"),
+        TableColumn("Result", words=True),
     ]
     rows = [_model_row(chapter) for chapter in chapters]
     yield from first.table(table(columns, rows, first.page.width), "The models compared.")
@@ -105,8 +105,10 @@ def _agreement(chapters: list[Chapter[Fit]]) -> Story:
         ]
         for chapter, dataset in zip(chapters, datasets, strict=True)
     ]
-    columns = [Column("#", True, 24), Column("Subset", words=True)]
-    columns += [Column(f"{each.letter}: {each.fit.settings.method}", width=58) for each in chapters]
+    columns = [TableColumn("#", True, 24), TableColumn("Subset", words=True)]
+    columns += [
+        TableColumn(f"{each.letter}: {each.fit.settings.method}", width=58) for each in chapters
+    ]
     rows: list[list[Cell]] = [
         [
             _label(chapter, subset),

@@ -6,9 +6,9 @@ from arftool.report.plots.diagnostics import error_plot, residual_plot
 from arftool.report.sections.summary import data_paragraph
 from arftool.report.sections.validation import confusion_matrix, error_text
 from arftool.report.strips import Bar
-from arftool.report.tables import PADDING, Cell, Column, table
+from arftool.report.tables import PADDING, Cell, TableColumn, table
 from arftool.report.text import heading, labelled, paragraph
-from arftool.sentences import capitalised, counted, listed, number
+from arftool.words import capitalised, counted, listed, number
 
 BAR_WIDTH = 220.0
 MOST_VARIABLES = 30
@@ -21,10 +21,7 @@ def ensemble_summary(chapter: Chapter[Ensemble]) -> Story:
     yield from data_paragraph(chapter)
     error, single = ensemble.assessment.error, ensemble.single_tree_error
     baseline, shown = ensemble.assessment.baseline_error, error_text(chapter, error)
-    answer = f"The model misclassifies {shown} of rows that it has not seen."
-    if not wording.rates:
-        answer = f"On rows that it has not seen, the model's typical error is {shown}."
-    yield paragraph(answer, style="answer")
+    yield paragraph(wording.terms.error_answer.format(shown), style="answer")
     ranked = [wording.predictor(i) for i in _ranked(ensemble)[:3] if ensemble.importance[i] > 0]
     if error >= baseline:
         text = "That is no better than guessing, so the model has found nothing of use."
@@ -42,7 +39,7 @@ def ensemble_summary(chapter: Chapter[Ensemble]) -> Story:
     errors = {
         f"This model ({counted(len(ensemble.errors), 'tree')}), {_measured(ensemble)}": error,
         "One pruned tree, by cross-validation": single,
-        f"Always guessing the {'commonest class' if wording.rates else 'mean'}": baseline,
+        f"Always guessing the {wording.terms.guess}": baseline,
     }
     rows = [(name, error_text(chapter, value), value) for name, value in errors.items()]
     yield from _bars(
@@ -59,7 +56,7 @@ def ensemble_details(chapter: Chapter[Ensemble]) -> Story:
         "Once the curve is flat, more trees will not help.",
     )
     yield heading("Importance")
-    factor, largest = 100 if wording.rates else 1, max(map(abs, ensemble.importance))
+    factor, largest = wording.terms.factor, max(map(abs, ensemble.importance))
     rows = [
         (
             wording.predictor(i),
@@ -69,8 +66,9 @@ def ensemble_details(chapter: Chapter[Ensemble]) -> Story:
         for i in _ranked(ensemble)[:MOST_VARIABLES]
     ]
     caption = (
-        f"How much the error rises{', in percentage points,' * wording.rates} when a variable's "
-        "values are shuffled. Variables that carry the same information share their importance."
+        f"How much the error rises when a variable's values are shuffled"
+        f"{wording.terms.difference_unit}. Variables that carry the same information share their "
+        "importance."
     )
     if len(rows) < len(ensemble.importance):
         caption += f" These are the first {len(rows)} of {len(ensemble.importance):,}."
@@ -100,7 +98,11 @@ def _bars(
         [name, text, Bar(value, min(values), max(values), BAR_WIDTH - 2 * PADDING)]
         for name, text, value in rows
     ]
-    columns = [Column(titles[0], words=True), Column(titles[1]), Column("", width=BAR_WIDTH)]
+    columns = [
+        TableColumn(titles[0], words=True),
+        TableColumn(titles[1]),
+        TableColumn("", width=BAR_WIDTH),
+    ]
     return chapter.table(table(columns, cells, chapter.page.width), caption)
 
 
@@ -113,4 +115,4 @@ def _measured(ensemble: Ensemble) -> str:
 
 
 def _error_name(chapter: Chapter[Ensemble]) -> str:
-    return "Share misclassified" if chapter.wording.rates else "Root mean squared error"
+    return capitalised(chapter.wording.terms.error)

@@ -5,7 +5,7 @@ from collections import Counter
 from arftool.model.analysis import Ensemble, Fit
 from arftool.report.chapter import Chapter, Story
 from arftool.report.plots.exploration import MOST_PAIRED, response_plots, scatterplot_matrix
-from arftool.report.plots.marks import Outcome
+from arftool.report.plots.marks import Plotted
 from arftool.report.text import heading, paragraph
 
 PANELS_TO_A_FIGURE = 9
@@ -17,7 +17,7 @@ def response_against_predictors(chapter: Chapter[Fit]) -> Story:
     yield heading("Response against each predictor")
     indexes, note = _chosen(chapter, MOST_PREDICTORS)
     for target in chapter.fit.schema.targets or (None,):
-        outcome = Outcome.of(chapter.dataset, target, chapter.wording)
+        outcome = Plotted.of(chapter.dataset, target, chapter.wording)
         for start in range(0, len(indexes), PANELS_TO_A_FIGURE):
             shown = indexes[start : start + PANELS_TO_A_FIGURE]
             yield from chapter.figure(
@@ -35,7 +35,7 @@ def pairs(chapter: Chapter[Fit]) -> Story:
         yield paragraph("There is only one predictor, so there is no pair to plot.")
         return
     target = (chapter.fit.schema.targets or (None,))[0]
-    outcome = Outcome.of(chapter.dataset, target, chapter.wording)
+    outcome = Plotted.of(chapter.dataset, target, chapter.wording)
     yield from chapter.figure(
         scatterplot_matrix(chapter.dataset, outcome, indexes, chapter.page.width),
         "Each panel sets the variable named above it (across) against the one named to its right "

@@ -1,12 +1,13 @@
 """On request, the least-squares table, as a cross-check on the tree."""
 
 from arftool.errors import ArfError
-from arftool.evidence.linear_model import Term, least_squares
+from arftool.inference.linear_model import Term, least_squares
 from arftool.model.analysis import Fit
+from arftool.outcomes import outcome_of
 from arftool.report.chapter import Chapter, Story
-from arftool.report.tables import Cell, Column, table
+from arftool.report.tables import Cell, TableColumn, table
 from arftool.report.text import heading, paragraph
-from arftool.sentences import number, p_value, percent
+from arftool.words import number, p_value, percent
 
 _UNITS = {"date": " (per day)", "datetime": " (per second)"}
 
@@ -14,16 +15,16 @@ _UNITS = {"date": " (per day)", "datetime": " (per second)"}
 def linear_model(chapter: Chapter[Fit]) -> Story:
     assert chapter.dataset is not None
     yield heading("Linear model")
-    columns = [Column("Term", words=True)]
-    columns += [Column(title) for title in ("Estimate", "Standard error", "t", "p")]
-    for target in chapter.fit.schema.targets or (None,):
+    columns = [TableColumn("Term", words=True)]
+    columns += [TableColumn(title) for title in ("Estimate", "Standard error", "t", "p")]
+    for target, outcome in outcome_of(chapter.dataset).targets().items():
         try:
-            model = least_squares(chapter.dataset, target)
+            model = least_squares(chapter.dataset, outcome.values)
         except ArfError as error:
             yield paragraph(str(error))
             return
         rows = [_row(chapter, term) for term in model.terms]
-        coded = " (as 1, and otherwise 0)" if target is not None else ""
+        coded = outcome.terms.coding
         caption = (
             f"Least squares of {chapter.wording.outcome(target)}{coded} on all the variables, "
             f"which explains {percent(model.r_squared)} of its variance ({model.degrees:,} "

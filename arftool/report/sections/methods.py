@@ -6,12 +6,13 @@ import yaml
 from reportlab.platypus import CondPageBreak
 
 from arftool.model.analysis import Fit
+from arftool.options.settings import OPTIONS, Settings
+from arftool.output.sentences import NOMINAL_WARNING, rows_used
 from arftool.report.chapter import Chapter, Story
 from arftool.report.pdf import height_of
-from arftool.report.tables import Cell, Column, table
+from arftool.report.tables import Cell, TableColumn, table
 from arftool.report.text import heading, labelled
-from arftool.sentences import NOMINAL_WARNING, listed, rows_used
-from arftool.settings import OPTIONS, Settings
+from arftool.words import listed
 
 MOST_NAMED = 200
 MOST_NOTES = 30
@@ -48,9 +49,7 @@ def _methods(chapter: Chapter[Fit]) -> Story:
     fit, settings = chapter.fit, chapter.fit.settings
     yield heading("Methods")
     search = f"{_SEARCHES[settings.method]} No row is dropped for a missing predictor."
-    if chapter.wording.average == "median":
-        search += " The search ran on the ranks of the response, and medians are reported."
-    yield labelled("Search.", search)
+    yield labelled("Search.", search + chapter.wording.terms.search_remark)
     if chapter.distinct_trees:
         yield labelled("Test.", _test(chapter))
     if chapter.subsets:
@@ -59,7 +58,7 @@ def _methods(chapter: Chapter[Fit]) -> Story:
     if len(fit.source.notes) > MOST_NOTES:
         notes.append(f"The model file has {len(fit.source.notes) - MOST_NOTES:,} more notes.")
     yield labelled("Data.", " ".join([rows_used(fit), *notes]))
-    columns = [Column("Item", words=True, width=78), Column("Value", words=True)]
+    columns = [TableColumn("Item", words=True, width=78), TableColumn("Value", words=True)]
     yield from chapter.table(
         table(columns, _record(chapter), chapter.page.width),
         "What is needed to repeat the analysis.",
@@ -75,7 +74,7 @@ def _test(chapter: Chapter[Fit]) -> str:
             "Each split has the one-sided p-value of a z test, as if it had been chosen in "
             f"advance, and is called significant below {settings.alpha:g}. {NOMINAL_WARNING}"
         )
-    test = "Fisher's exact test" if chapter.wording.rates else "by a saddlepoint approximation"
+    test = chapter.wording.terms.test
     return (
         "Each split's one-sided p-value is that of the permutation test of its rows against the "
         f"rest of its node ({test}). It is multiplied by the effective number of candidates "

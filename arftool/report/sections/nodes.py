@@ -2,16 +2,12 @@
 
 from arftool.model.analysis import Analysis
 from arftool.model.tree import Node, Tree
+from arftool.output.sentences import shown_p
 from arftool.report.chapter import Chapter, Story
-from arftool.report.tables import Cell, Column, table
+from arftool.report.tables import Cell, TableColumn, table
 from arftool.report.text import Span, heading
-from arftool.report.trees.diagram import (
-    JUNK_KEY,
-    class_shares,
-    junk_mark,
-    many_classes,
-)
-from arftool.sentences import capitalised, number, p_value, percent, shown_p
+from arftool.report.trees.diagram import JUNK_KEY, class_shares, junk_mark, many_classes
+from arftool.words import capitalised, number, p_value, percent
 
 MOST_LISTS = 40
 
@@ -25,7 +21,7 @@ def node_table(chapter: Chapter[Analysis]) -> Story:
         # A split of a many-class tree is tested once for each class. The strongest test is shown.
         tests = [min((view.node(node.number) for view in views), key=_weakness) for node in nodes]
         rows = [_row(chapter, tree, node, test) for node, test in zip(nodes, tests, strict=True)]
-        columns = [Column(title, title in ("Condition", "Classes")) for title in rows[0]]
+        columns = [TableColumn(title, title in ("Condition", "Classes")) for title in rows[0]]
         marked = [index for index, test in enumerate(tests) if test.significant]
         cells = [list(row.values()) for row in rows]
         yield from chapter.table(
@@ -44,7 +40,7 @@ def _level_lists(chapter: Chapter[Analysis]) -> Story:
         != chapter.wording.rule((node.condition,), brief=True)
     ]
     if rows:
-        columns = [Column("Node"), Column("Condition", words=True)]
+        columns = [TableColumn("Node"), TableColumn("Condition", words=True)]
         caption = "The long lists of levels, in full."
         if len(rows) > MOST_LISTS:
             caption += f" These are the first {MOST_LISTS}; “arf show” gives them all."
@@ -74,8 +70,7 @@ def _row(chapter: Chapter[Analysis], tree: Tree, node: Node, test: Node) -> dict
     else:
         value = wording.level(node)
         row[capitalised(wording.average)] = wording.value(value)
-        if not wording.rates:
-            row["SD"] = wording.value(node.sd)
+        row |= {title: wording.value(getattr(node, x)) for title, x in wording.terms.node_columns}
         parent = None if node.parent is None else wording.level(tree.node(node.parent))
         row["Effect"] = "" if parent is None else wording.difference(value - parent)
     if analysis.settings.significance != "none":
@@ -95,8 +90,7 @@ def _caption(chapter: Chapter[Analysis], tree: Tree) -> str:
     if many_classes(analysis):
         text += "It predicts the class named first; Loss counts its rows of other classes."
     else:
-        points = ", in percentage points" if wording.rates else ""
-        text += f"Effect is its {wording.average} less its parent's{points}."
+        text += f"Effect is its {wording.average} less its parent's{wording.terms.difference_unit}."
     if analysis.settings.significance != "none":
         text += " Each split is tested on the side it favours; significant ones are shaded."
     return f"{text} {JUNK_KEY}" if any(map(junk_mark, tree.nodes)) else text

@@ -3,9 +3,9 @@
 from arftool.model.analysis import Analysis
 from arftool.report.chapter import Chapter, Story
 from arftool.report.plots.diagnostics import complexity_plot
-from arftool.report.tables import Cell, Column, table
+from arftool.report.tables import Cell, TableColumn, table
 from arftool.report.text import Span, heading
-from arftool.sentences import number
+from arftool.words import number
 
 MOST_ROWS = 25
 
@@ -35,7 +35,7 @@ def pruning(chapter: Chapter[Analysis]) -> Story:
         ]
         for step in shown
     ]
-    columns = [Column(title, width=chapter.page.width / len(titles)) for title in titles]
+    columns = [TableColumn(title, width=chapter.page.width / len(titles)) for title in titles]
     caption = "The complexity table. The chosen tree is shaded and bold."
     if len(shown) < len(steps):
         caption += f" These are the {len(shown)} sizes nearest to it, of {len(steps)}."

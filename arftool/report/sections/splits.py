@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arftool.evidence.profile import criterion_profile
+from arftool.discovery.criterion_curve import criterion_curve
 from arftool.model.analysis import Analysis
 from arftool.model.tree import Node, Tree
 from arftool.report.chapter import Chapter, Story
 from arftool.report.plots.diagnostics import criterion_plot
 from arftool.report.plots.scale import scale_of
-from arftool.report.tables import Cell, Column, table
+from arftool.report.tables import Cell, TableColumn, table
 from arftool.report.text import Span, heading, paragraph
-from arftool.sentences import counted, number
+from arftool.words import counted, number
 
 MOST_PANELS = 12
 PROFILED_SPLITS = 3
@@ -28,7 +28,7 @@ def criterion(chapter: Chapter[Analysis]) -> Story:
         profiles = []
         for index, variable in enumerate(analysis.schema.predictors):
             if not variable.categorical:
-                values, scores = criterion_profile(analysis, dataset, tree, node, index)
+                values, scores = criterion_curve(analysis, dataset, tree, node, index)
                 usable = np.isfinite(scores)
                 if usable.any():
                     scale = scale_of(
@@ -72,7 +72,12 @@ def runners_up(chapter: Chapter[Analysis]) -> Story:
     if not rows:
         yield paragraph("The tree has no split.")
         return
-    columns = [Column("", True, 60), Column("Split", words=True), Column("Rows"), Column("Score")]
+    columns = [
+        TableColumn("", True, 60),
+        TableColumn("Split", words=True),
+        TableColumn("Rows"),
+        TableColumn("Score"),
+    ]
     yield from chapter.table(
         table(columns, rows, chapter.page.width, groups=groups),
         "The best split on other variables, at the largest nodes. A runner-up that scores almost "

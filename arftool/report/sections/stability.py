@@ -6,14 +6,14 @@ from arftool.model.findings import Recurrence, Stability
 from arftool.model.schema import Variable
 from arftool.report.chapter import Chapter, Story
 from arftool.report.strips import Bar
-from arftool.report.tables import PADDING, Cell, Column, table
+from arftool.report.tables import PADDING, Cell, TableColumn, table
 from arftool.report.text import heading, paragraph
-from arftool.sentences import capitalised, counted, number, percent
+from arftool.words import capitalised, counted, number, percent
 
 BAR_WIDTH = 70.0
 MOST_VARIABLES = 20
-_BOUNDS = Column("Where its bounds fell: median (5th to 95th percentile)", words=True)
-_CAME_BACK = (Column("Came back"), Column("", width=BAR_WIDTH))
+_BOUNDS = TableColumn("Where its bounds fell: median (5th to 95th percentile)", words=True)
+_CAME_BACK = (TableColumn("Came back"), TableColumn("", width=BAR_WIDTH))
 
 
 def stability(chapter: Chapter[Analysis]) -> Story:
@@ -33,8 +33,8 @@ def stability(chapter: Chapter[Analysis]) -> Story:
 
 def _subsets(chapter: Chapter[Analysis], result: Stability) -> Story:
     wording, subsets = chapter.wording, {subset.rank: subset for subset in chapter.subsets}
-    columns = [Column("#"), Column("Subset", words=True), *_CAME_BACK, _BOUNDS]
-    columns += [Column(capitalised(wording.average)), Column("Corrected")]
+    columns = [TableColumn("#"), TableColumn("Subset", words=True), *_CAME_BACK, _BOUNDS]
+    columns += [TableColumn(capitalised(wording.average)), TableColumn("Corrected")]
     rows: list[list[Cell]] = [
         [
             chapter.link("subset", each.number),
@@ -56,7 +56,7 @@ def _splits(chapter: Chapter[Analysis], result: Stability) -> Story:
     conditions = {
         node.number: node.condition for tree in chapter.distinct_trees for node in tree.nodes
     }
-    columns = [Column("Node"), Column("Condition", words=True), *_CAME_BACK, _BOUNDS]
+    columns = [TableColumn("Node"), TableColumn("Condition", words=True), *_CAME_BACK, _BOUNDS]
     rows: list[list[Cell]] = [
         [
             chapter.link("node", each.number),
@@ -76,12 +76,12 @@ def _variables(chapter: Chapter[Analysis], result: Stability) -> Story:
     ranked = sorted(
         (i for i in range(len(shares)) if any(shares[i])), key=shares.__getitem__, reverse=True
     )
-    bar = Column("", width=BAR_WIDTH)
+    bar = TableColumn("", width=BAR_WIDTH)
     columns = [
-        Column("Variable", words=True),
-        Column("In a subset"),
+        TableColumn("Variable", words=True),
+        TableColumn("In a subset"),
         bar,
-        Column("First split"),
+        TableColumn("First split"),
         bar,
     ]
     rows: list[list[Cell]] = [

@@ -1,14 +1,15 @@
 """Interesting subsets."""
 
-from arftool import sentences
 from arftool.model.analysis import Analysis
 from arftool.model.condition import rule_text
 from arftool.model.findings import Subset
+from arftool.output import sentences
+from arftool.output.sentences import shown_p
 from arftool.report import theme
 from arftool.report.chapter import Chapter, Story
-from arftool.report.tables import Cell, Column, table
+from arftool.report.tables import Cell, TableColumn, table
 from arftool.report.text import Span, heading, paragraph
-from arftool.sentences import capitalised, clipped, p_value, percent, shown_p
+from arftool.words import capitalised, clipped, p_value, percent
 
 LONG_RULE = 400
 
@@ -22,9 +23,9 @@ def interesting_subsets(chapter: Chapter[Analysis]) -> Story:
     nominal = analysis.settings.significance == "nominal"
     titles = ("Rows", "Share", capitalised(wording.average), "95% interval", "Other rows")
     columns = [
-        Column("Subset", words=True),
+        TableColumn("Subset", words=True),
         *(
-            Column(each)
+            TableColumn(each)
             for each in (*titles, "Nominal p" if nominal else "Adjusted p", "From node")
         ),
     ]

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from arftool import sentences
 from arftool.model.analysis import Analysis, Fit
 from arftool.model.findings import Subset
+from arftool.output import sentences
 from arftool.report import theme
 from arftool.report.chapter import Chapter, Story
-from arftool.report.forest import Entry, forest_table, overall_entry, subset_entry
+from arftool.report.forest_plot import Entry, forest_table, overall_entry, subset_entry
 from arftool.report.pdf import height_of
 from arftool.report.text import Span, heading, labelled, paragraph
-from arftool.sentences import counted, listed, percent
+from arftool.words import counted, listed, percent
 
 _LENGTHS = ((4, 10), (4, 8), (3, 8), (3, 6), (2, 5), (1, 3), (1, 1), (1, 0))
 """How many subsets to put in words and how many to plot, from the fullest summary down."""

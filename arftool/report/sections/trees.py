@@ -19,7 +19,7 @@ from arftool.report.trees.diagram import (
     simple_diagram,
 )
 from arftool.report.trees.drawing import draw_overview, draw_part, parts_of
-from arftool.sentences import clipped
+from arftool.words import clipped
 
 SIMPLE_SIZES = (40, 30, 22, 16, 11, 7, 4, 1)
 """A simple tree keeps as many significant nodes as fit one page, so that it stays simple."""

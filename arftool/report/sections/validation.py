@@ -6,13 +6,14 @@ from reportlab.platypus import Flowable
 
 from arftool.model.analysis import Analysis, Fit
 from arftool.model.findings import SubsetCheck, Validation
+from arftool.output.sentences import SEEN_WARNING
 from arftool.report import theme
 from arftool.report.chapter import Chapter, Story
-from arftool.report.forest import Entry, forest_table, subset_entry
+from arftool.report.forest_plot import Entry, forest_table, subset_entry
 from arftool.report.strips import Estimate
-from arftool.report.tables import Cell, Column, table
+from arftool.report.tables import Cell, TableColumn, table
 from arftool.report.text import Span, heading, paragraph
-from arftool.sentences import SEEN_WARNING, capitalised, clipped, counted, number, percent
+from arftool.words import capitalised, clipped, counted, percent
 
 MOST_CLASSES = 10
 
@@ -34,14 +35,13 @@ def validation(chapter: Chapter[Fit]) -> Story:
 
 
 def error_text(chapter: Chapter[Fit], error: float) -> str:
-    return percent(error) if chapter.wording.rates else number(error)
+    return chapter.wording.terms.value(error)
 
 
 def error_sentence(chapter: Chapter[Fit], check: Validation) -> str:
     error, baseline = (error_text(chapter, each) for each in (check.error, check.baseline_error))
-    if chapter.wording.rates:
-        return f"the model misclassifies {error}; always guessing the commonest class, {baseline}."
-    return f"the root mean squared error is {error}; that of always guessing the mean, {baseline}."
+    terms = chapter.wording.terms
+    return terms.error_sentence.format(error, terms.guess, baseline)
 
 
 def confusion_matrix(chapter: Chapter[Fit], check: Validation, rows_name: str) -> Story:
@@ -52,10 +52,10 @@ def confusion_matrix(chapter: Chapter[Fit], check: Validation, rows_name: str) -
     spread = range(len(levels)) if len(levels) <= MOST_CLASSES else range(0)
     width = min(80.0, (chapter.page.width - 190) / max(len(spread), 1))
     columns = [
-        Column(f"Actual {chapter.wording.response}", words=True),
-        *(Column(f"Predicted {clipped(levels[index], 50)}", width=width) for index in spread),
-        Column("Rows"),
-        Column("Correct"),
+        TableColumn(f"Actual {chapter.wording.response}", words=True),
+        *(TableColumn(f"Predicted {clipped(levels[index], 50)}", width=width) for index in spread),
+        TableColumn("Rows"),
+        TableColumn("Correct"),
     ]
     rows: list[list[Cell]] = [
         [

@@ -7,9 +7,10 @@ from arftool.model.analysis import Analysis
 from arftool.model.condition import merged
 from arftool.model.findings import Subset
 from arftool.model.tree import Node, Tree
+from arftool.output.sentences import shown_p
 from arftool.report.chapter import Chapter
 from arftool.report.trees.layout import Shape
-from arftool.sentences import clipped, p_statement, percent, shown_p
+from arftool.words import clipped, p_statement, percent
 
 REFINED_MARK = "→ "
 REFINED_KEY = "An arrow marks a subset that was refined from its node, and so has other rows."

@@ -8,9 +8,9 @@ from arftool.report import fonts, theme
 from arftool.report.keys import KEY_HEIGHT, Key
 from arftool.report.picture import Picture
 from arftool.report.trees.diagram import Card, Diagram
-from arftool.report.trees.layout import WIDE, Layout, Rectangle, Size, arrange, unbounded
+from arftool.report.trees.layout import WIDE, Rectangle, Size, TreeLayout, arrange, unbounded
 from arftool.report.trees.paging import Part, divide
-from arftool.sentences import capitalised
+from arftool.words import capitalised
 
 PADDING = 3.0
 OVERVIEW_HEIGHT = 170.0
@@ -107,7 +107,7 @@ def _measure(diagram: Diagram, node: int, wrap: float, continued: bool = False) 
 
 
 def _draw(
-    picture: Picture, diagram: Diagram, layout: Layout, down: float, onward: Mapping[int, int]
+    picture: Picture, diagram: Diagram, layout: TreeLayout, down: float, onward: Mapping[int, int]
 ) -> dict[int, Rectangle]:
     """Draw a layout, centred and `down` from the top. Returns each node's frame."""
     size = _type_size(diagram)

@@ -77,7 +77,7 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TreeLayout:
     boxes: dict[int, Rectangle]
     edges: list[Line]
     wrap: float
@@ -89,7 +89,7 @@ class Layout:
         boxes = self.boxes.values()
         return max(box.right for box in boxes), max(box.bottom for box in boxes)
 
-    def moved(self, right: float, down: float) -> "Layout":
+    def moved(self, right: float, down: float) -> "TreeLayout":
         boxes = {
             node: replace(box, left=box.left + right, top=box.top + down)
             for node, box in self.boxes.items()
@@ -98,7 +98,7 @@ class Layout:
         return replace(self, boxes=boxes, edges=edges)
 
 
-def arrange(shape: Shape, measure: Measure, room: Size) -> Layout | None:
+def arrange(shape: Shape, measure: Measure, room: Size) -> TreeLayout | None:
     """The most familiar layout that fits the room, or None."""
     for layout in _candidates(shape, measure, room[0]):
         if layout.size[0] <= room[0] and layout.size[1] <= room[1]:
@@ -106,13 +106,13 @@ def arrange(shape: Shape, measure: Measure, room: Size) -> Layout | None:
     return None
 
 
-def unbounded(shape: Shape, measure: Measure, width: float) -> Layout:
+def unbounded(shape: Shape, measure: Measure, width: float) -> TreeLayout:
     """A layout for when there is no page to fit: a ladder `width` wide, or else sideways."""
     first = next(_candidates(shape, measure, width))
     return first if first.ladder else _tidy(shape.levels, shape.children, measure, 130, True)
 
 
-def _candidates(shape: Shape, measure: Measure, width: float) -> Iterator[Layout]:
+def _candidates(shape: Shape, measure: Measure, width: float) -> Iterator[TreeLayout]:
     levels, children, spine = shape.levels, shape.children, shape.spine
     peels = [child for node in spine for child in children.get(node, ()) if child not in spine]
     deeper = sum(map(len, levels)) - len(spine) - len(peels)
@@ -132,7 +132,7 @@ def _candidates(shape: Shape, measure: Measure, width: float) -> Iterator[Layout
 
 def _tidy(
     levels: list[list[int]], children: Children, measure: Measure, wrap: float, sideways: bool
-) -> Layout:
+) -> TreeLayout:
     """Parents centred on their children, and subtrees as close as their outlines allow.
 
     After Reingold and Tilford (1981). Sideways, the same is done with x and y exchanged.
@@ -158,7 +158,7 @@ def _tidy(
                 end, bend = centres[child] + shift, below - LEVEL_GAP / 2
                 points = [(centre, start + length), (centre, bend), (end, bend), (end, below)]
                 edges.append([(y, x) if sideways else (x, y) for x, y in points])
-    return Layout(boxes, edges, wrap)
+    return TreeLayout(boxes, edges, wrap)
 
 
 def _offsets(
@@ -185,7 +185,7 @@ def _offsets(
     return offsets
 
 
-def _ladder(shape: Shape, measure: Measure, wrap: float) -> Layout:
+def _ladder(shape: Shape, measure: Measure, wrap: float) -> TreeLayout:
     """The rows that remain run down the left, and what is peeled off them stands to the right."""
     rail = max(measure(node, wrap)[0] for node in shape.spine)
     boxes, edges, top = {}, [], 0.0
@@ -205,10 +205,10 @@ def _ladder(shape: Shape, measure: Measure, wrap: float) -> Layout:
     peels = [node for node, box in boxes.items() if box.left]
     right = max(box.right for box in boxes.values())
     boxes |= {node: replace(boxes[node], width=right - boxes[node].left) for node in peels}
-    return Layout(boxes, edges, wrap, ladder=bool(peels))
+    return TreeLayout(boxes, edges, wrap, ladder=bool(peels))
 
 
-def _outline(shape: Shape, measure: Measure, wrap: float) -> Layout:
+def _outline(shape: Shape, measure: Measure, wrap: float) -> TreeLayout:
     """One node to a row, indented under its parent: the layout of last resort."""
     boxes, top, waiting = {}, 0.0, [(shape.root, 0.0)]
     while waiting:
@@ -223,4 +223,4 @@ def _outline(shape: Shape, measure: Measure, wrap: float) -> Layout:
             edges.append(
                 [(stem, box.bottom), (stem, child.centre[1]), (child.left, child.centre[1])]
             )
-    return Layout(boxes, edges, wrap)
+    return TreeLayout(boxes, edges, wrap)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from arftool.report.trees.layout import Layout, Shape, Size, arrange
+from arftool.report.trees.layout import Shape, Size, TreeLayout, arrange
 
 MOST_BOXES = 90
 """No page holds more, which spares laying out a large subtree to find that it does not fit."""
@@ -13,7 +13,7 @@ MOST_BOXES = 90
 @dataclass(frozen=True)
 class Part:
     root: int
-    layout: Layout
+    layout: TreeLayout
     continued: frozenset[int]
     """The nodes whose children are in another part."""
 

@@ -1,0 +1,215 @@
+"""The model objects that `grow`, `forest`, `boost` and `load` return."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
+
+from arftool.checks.sampling import set_aside
+from arftool.checks.validation import validate
+from arftool.errors import UsageError
+from arftool.files import Output, PathLike, check_outputs, write_atomically
+from arftool.model import storage
+from arftool.model.analysis import Analysis, Ensemble
+from arftool.model.findings import Validation
+from arftool.model.schema import Dataset
+from arftool.options import parsing
+from arftool.options.gathering import gather
+from arftool.options.settings import READ_OPTIONS, Settings
+from arftool.output import tables
+from arftool.output.sentences import SEEN_WARNING
+from arftool.prediction.models import variables_used
+from arftool.workers import working
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from arftool.output.predictions import Scored
+
+Data: TypeAlias = "pd.DataFrame | PathLike"
+F = TypeVar("F", Analysis, Ensemble)
+
+
+class Model(Generic[F]):
+    """What trees and ensembles share. `fit` is the frozen result that a model file holds."""
+
+    def __init__(self, fit: F, dataset: Dataset | None = None, path: PathLike | None = None):
+        self.fit: F = storage.with_paths(fit, os.path.realpath)
+        self.path = path
+        self._dataset = dataset
+
+    @property
+    def data_path(self) -> str | None:
+        """The data file, from the current folder."""
+        return self.fit.source.path and storage.relative(self.fit.source.path)
+
+    def save(self, path: PathLike) -> None:
+        check_outputs({"model": path}, [self.fit.source.path, self.fit.settings.catalog])
+        storage.save(self.fit, path)
+        self.path = path
+
+    def predict(
+        self, data: Data, keep: Sequence[str] = (), shares: bool = False, **options: Any
+    ) -> "pd.DataFrame":
+        """A row for each of the data's, in order and under its index: `row`, `node`, `subset`
+        and `prediction`.
+
+        `keep` carries columns over, and `shares` adds each class's share or vote. Options say
+        how to read a file. `attrs["unplaced"]` counts the rows that a split could not place.
+        """
+        frame = self.score(data, keep, shares, **options).frame()
+        if isinstance(data, type(frame)):
+            frame.index = data.index
+        return frame
+
+    def score(
+        self, data: Data, keep: Sequence[str] = (), shares: bool = False, **options: Any
+    ) -> "Scored":
+        """What `predict` returns, as plain arrays."""
+        from arftool.output.predictions import score
+        from arftool.prepare.replay import replay
+
+        settings, needed = self._reading(options), variables_used(self.fit)
+        rows, kept = replay(
+            data, self.fit.schema, settings, response=False, keep=parsing.names(keep), needed=needed
+        )
+        with working(settings.jobs, True) as workers:
+            return score(self.fit, rows, kept, shares, workers)
+
+    def validate(self, data: Data, **options: Any) -> Validation:
+        """The error, and each subset's figures, on new data."""
+        from arftool.api.rereading import is_training_data
+        from arftool.prepare.replay import replay
+
+        settings, needed = self._reading(options), variables_used(self.fit)
+        rows, _ = replay(data, self.fit.schema, settings, response=True, needed=needed)
+        with working(settings.jobs, True) as workers:
+            validation = validate(self.fit, rows, workers)
+        notes, dropped = rows.source.notes, rows.source.rows_read - len(rows)
+        if dropped:
+            notes += (f"Left out {dropped:,} of the new rows: no response, or outside `where`.",)
+        seen = is_training_data(self.fit, rows, settings)
+        if seen:
+            notes += (SEEN_WARNING,)
+        return replace(validation, notes=notes, seen=seen)
+
+    def dataset(self, data: "Data | None" = None) -> Dataset:
+        """The rows that the model was grown on, read again if need be, from `data` if given."""
+        if data is None and self._dataset:
+            return set_aside(self._dataset, self.fit.settings)[0]
+        from arftool.api.rereading import training_rows
+
+        return training_rows(self.fit, data)
+
+    def report(
+        self,
+        path: PathLike,
+        *,
+        compare: "Model[Any] | Iterable[Model[Any]]" = (),
+        data: "Data | None" = None,
+        plots: bool = True,
+        title: str | None = None,
+        sections: Sequence[str] = (),
+        given: Sequence[str] = (),
+        paper: str = "A4",
+        validation: Validation | None = None,
+    ) -> None:
+        """Write the PDF report. `compare` sets other models' subsets beside this one's."""
+        from arftool.report.document import report_pdf
+
+        models = [self, *(compare if isinstance(compare, Iterable) else [compare])]
+        if not all(isinstance(model, Model) for model in models):
+            raise UsageError("compare takes models. Open a saved one with arftool.load.")
+        for model in models:
+            model.check_output("report", path, data)
+        needed = [plots and (sections or isinstance(model.fit, Analysis)) for model in models]
+        datasets = [
+            m.dataset(data) if need else None for m, need in zip(models, needed, strict=True)
+        ]
+        fits = [storage.with_paths(model.fit, storage.relative) for model in models]
+        wanted = {"sections": parsing.names(sections), "given": parsing.names(given)}
+        pdf = report_pdf(fits, datasets, title=title, paper=paper, validation=validation, **wanted)
+        write_atomically(path, pdf)
+
+    def check_output(self, kind: Output, path: PathLike, data: "Data | None" = None) -> None:
+        """Refuse an output that is this model's file, its data, or `data`."""
+        file = data if isinstance(data, str | os.PathLike) else None
+        check_outputs(
+            {kind: path}, [self.path, self.fit.source.path, self.fit.settings.catalog, file]
+        )
+
+    def __str__(self) -> str:
+        from arftool.output.terminal import findings_text
+
+        return findings_text(self.fit)
+
+    __repr__ = __str__
+
+    def _reading(self, options: dict[str, Any]) -> Settings:
+        allowed = (*READ_OPTIONS, "jobs")
+        for name in options.keys() - set(allowed):
+            raise UsageError(f"{name} is not an option for new data. Use {', '.join(allowed)}.")
+        given = gather(options)
+        return replace(self.fit.settings, **{name: getattr(given, name) for name in allowed})
+
+
+class TreeModel(Model[Analysis]):
+    @property
+    def nodes(self) -> "pd.DataFrame":
+        return _frame(tables.nodes_table(self.fit))
+
+    @property
+    def subsets(self) -> "pd.DataFrame":
+        return _frame(tables.subsets_table(self.fit))
+
+    @property
+    def rivals(self) -> "pd.DataFrame":
+        """Each node's runner-up splits."""
+        return _frame(tables.rivals_table(self.fit))
+
+    @property
+    def complexity(self) -> "pd.DataFrame":
+        """With `prune="cv"`, the error of each pruning."""
+        return _frame(tables.complexity_table(self.fit))
+
+    def checks(self, validation: Validation) -> "pd.DataFrame":
+        """The subsets' figures from `validate`, beside the original ones."""
+        return _frame(tables.checks_table(self.fit, validation))
+
+    def rules(self, language: str) -> list[str]:
+        """Each subset as a filter on the original data: "sql", "sas", "r" or "pandas"."""
+        from arftool.output.filters import rule_filter
+
+        fit = self.fit
+        return [rule_filter(each.rule, fit.schema, language) for each in fit.subsets]
+
+    def save_tree(self, path: PathLike, which: str = "simple") -> None:
+        """Write the "simple" or "full" tree alone, as SVG, PNG or PDF by the file's ending."""
+        from arftool.report.figures import tree_figure
+        from arftool.report.picture import format_of
+
+        self.check_output("figure", path)
+        write_atomically(path, tree_figure(self.fit, which, format_of(path)))
+
+    def _repr_svg_(self) -> str:
+        from arftool.report.figures import tree_figure
+
+        return tree_figure(self.fit, "simple", "svg").decode()
+
+
+class EnsembleModel(Model[Ensemble]):
+    @property
+    def importance(self) -> "pd.DataFrame":
+        """How far the error rises when each predictor is shuffled."""
+        return _frame(tables.importance_table(self.fit))
+
+    @property
+    def errors(self) -> "pd.DataFrame":
+        """The out-of-bag or cross-validated error, by number of trees."""
+        return _frame(tables.errors_table(self.fit))
+
+
+def _frame(table: tables.Table) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(table, dtype=None if any(table.values()) else object)

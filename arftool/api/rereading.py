@@ -1,0 +1,71 @@
+"""Finding again the rows that a saved model was grown on."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from arftool.checks.sampling import set_aside
+from arftool.errors import ArfError
+from arftool.model.analysis import Analysis, Ensemble
+from arftool.model.schema import UNSEEN, Dataset
+from arftool.model.storage import relative
+from arftool.options.settings import Settings
+from arftool.outcomes import outcome_of
+from arftool.prepare.replay import replay
+
+_REMEDY = "Give the original data with --data PATH, or leave the plots out with --no-plots."
+
+
+def training_rows(fit: Analysis | Ensemble, given: Any = None) -> Dataset:
+    """From the model's own file, which must be unchanged, or from data that the user points to,
+    which may have been saved anew but must give the model's figures."""
+    source = fit.source.path if given is None else given
+    if source is None:
+        raise ArfError(f"The model was not grown from a file. {_REMEDY}")
+    name = relative(os.fspath(source)) if isinstance(source, str | os.PathLike) else "The frame"
+    if given is None and not os.path.exists(source):
+        raise ArfError(f"The model's data, {name}, is no longer there. {_REMEDY}")
+    changed = f"{name} has changed since the model was grown, or is other data."
+    try:
+        whole, _ = replay(source, fit.schema, fit.settings, response=True)
+        rows = set_aside(whole, fit.settings)[0]
+    except ArfError as error:
+        raise ArfError(f"{changed if given is None else ''} {error} {_REMEDY}".strip()) from error
+    if not (_same_file(fit, whole) or (given is not None and _gives_same_figures(fit, rows))):
+        raise ArfError(f"{changed} {_REMEDY}")
+    if len(rows) != fit.rows:
+        raise ArfError(
+            f"{name} now reads as {len(rows):,} rows, and the model was grown on {fit.rows:,}. "
+            "Grow it again, or leave the plots out with --no-plots."
+        )
+    return rows
+
+
+def is_training_data(fit: Analysis | Ensemble, data: Dataset, read_as: Settings) -> bool:
+    """Whether data read for validation is the model's own. An ensemble knows only its file."""
+    if isinstance(fit, Ensemble):
+        same_part = (read_as.sheet, read_as.member) == (fit.settings.sheet, fit.settings.member)
+        return same_part and _same_file(fit, data)
+    if len(data) != fit.rows + (fit.holdout.n if fit.holdout else 0):
+        return False
+    if len(fit.trees[0].nodes) == 1 and not _same_file(fit, data):  # a mean alone may be chance
+        return False
+    return _gives_same_figures(fit, set_aside(data, fit.settings)[0])
+
+
+def _same_file(fit: Analysis | Ensemble, data: Dataset) -> bool:
+    return fit.source.sha256 is not None and data.source.sha256 == fit.source.sha256
+
+
+def _gives_same_figures(fit: Analysis | Ensemble, rows: Dataset) -> bool:
+    factors = (c for c, v in zip(rows.columns, fit.schema.predictors, strict=True) if v.categorical)
+    if len(rows) != fit.rows or any((column == UNSEEN).any() for column in factors):
+        return False
+    return all(
+        len(inside) == node.n
+        and np.isclose(outcome[inside].mean(), node.mean, 1e-9, 1e-9 * node.sd)
+        for tree in (fit.trees if isinstance(fit, Analysis) else ())
+        for outcome in [outcome_of(rows).target(tree.target).values]
+        for node, inside in tree.walk(rows.columns)
+    )

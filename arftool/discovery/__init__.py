@@ -1,0 +1,1 @@
+"""One analysis of one sample: plan, grow, test, refine and list."""

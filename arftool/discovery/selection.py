@@ -1,0 +1,120 @@
+"""From significant splits to a short list of distinct subsets, for one target and direction."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+
+from arftool.arrays import Bools, Ints
+from arftool.discovery.refinement import DILUTION_Z, halves, refined
+from arftool.discovery.scored_rows import ScoredRows
+from arftool.model.condition import Rule, selected
+from arftool.workers import Workers
+
+MOST_REFINED = 30
+"""Only this many of the best-ranked splits are refined and listed."""
+ALIKE = 0.8
+"""Two subsets that share this much of their rows are one."""
+STANDS_OUT_Z = 3.0
+THREAD_ROWS = 50_000
+"""Refinement gains from threads only past this many rows."""
+
+
+@dataclass(frozen=True)
+class Seed:
+    """A significant split's favoured node. `lead` is its index among the tests."""
+
+    lead: int
+    rule: Rule
+    variable: int
+    others: tuple[int, ...]
+    """Variables that competed on the way to the node, or for its own split."""
+    z: float
+
+
+@dataclass(frozen=True)
+class Finding:
+    seed: Seed
+    rule: Rule
+    rows: Ints
+    mean: float
+    distance: float
+    """Standard errors from the whole data's mean, in the direction sought."""
+    local: bool
+
+
+def findings(
+    seeds: list[Seed], scored: ScoredRows, refine: bool, workers: Workers
+) -> list[Finding]:
+    """Seeds come strongest split first, which decides the node that alike subsets are put to."""
+
+    def follow(seed: Seed) -> list[Finding]:
+        finding = _measured(seed, seed.rule, selected(seed.rule, scored.columns), scored)
+        better = _refined(seed, scored) if refine and not finding.local else []
+        return [each for each in better if not each.local] or [finding]
+
+    found = [
+        each
+        for some in workers.map(follow, seeds, len(scored.score) > THREAD_ROWS)
+        for each in some
+    ]
+    found.sort(key=lambda finding: -round(finding.distance, 6))
+    return _distinct(found, scored) if refine and len(found) > 1 else found
+
+
+def _refined(seed: Seed, scored: ScoredRows) -> list[Finding]:
+    rule, inside = refined(seed.rule, seed.variable, seed.others, scored)
+    parts = halves(rule, inside, scored) or ()
+    masks = [selected(part, scored.columns) for part in parts]
+    if not parts or min(map(np.count_nonzero, masks)) < scored.min_size:
+        return [_measured(seed, rule, inside, scored)]
+    # Each half is refitted with the other made to look ordinary, so that they stay apart.
+    ordinary = (scored.moments - scored.among(inside)).mean
+    views = [replace(scored, score=np.where(mask, ordinary, scored.score)) for mask in masks[::-1]]
+    return [
+        _measured(seed, *refined(part, seed.variable, seed.others, view), scored)
+        for part, view in zip(parts, views, strict=True)
+    ]
+
+
+def _measured(seed: Seed, rule: Rule, inside: Bools, scored: ScoredRows) -> Finding:
+    rows, size = np.flatnonzero(inside), len(inside)
+    mean = float(scored.score.take(rows).sum()) / len(rows)
+    distance = (mean - scored.moments.mean) * math.sqrt(len(rows) / scored.moments.variance)
+    z = distance * math.sqrt((size - 1) / (size - len(rows)))
+    return Finding(seed, rule, rows, mean, distance, z < min(STANDS_OUT_Z, seed.z - 1e-3))
+
+
+def _distinct(ranked: list[Finding], scored: ScoredRows) -> list[Finding]:
+    """Drop a subset that repeats a better one, or that owes its mean to more extreme ones."""
+    kept: list[tuple[Finding, Bools]] = []
+    for finding in ranked:
+        inside = np.zeros(len(scored.score), bool)
+        inside[finding.rows] = True
+        if not any(_repeats(finding, inside, *better, scored) for better in kept):
+            kept.append((finding, inside))
+
+    background = scored.among(~reduce(np.logical_or, (inside for _, inside in kept)))
+    explained, needed = np.zeros(len(scored.score), bool), set()
+    for finding, inside in sorted(kept, key=lambda each: -each[0].mean):
+        rest = inside & ~explained
+        mostly_its_own = np.count_nonzero(rest) >= ALIKE * len(finding.rows)
+        least_z = STANDS_OUT_Z / 2 if finding is ranked[0] else DILUTION_Z
+        if mostly_its_own or scored.contrast(scored.among(rest), background) > least_z:
+            needed.add(id(finding))
+            explained |= inside
+    return [finding for finding, _ in kept if id(finding) in needed]
+
+
+def _repeats(
+    finding: Finding, inside: Bools, better: Finding, outer: Bools, scored: ScoredRows
+) -> bool:
+    shared = np.count_nonzero(inside & outer)
+    if shared >= ALIKE * (len(finding.rows) + len(better.rows) - shared):
+        return True
+    if shared < ALIKE * len(finding.rows):
+        return False
+    return (
+        scored.contrast(scored.among(inside & outer), scored.among(outer & ~inside)) < STANDS_OUT_Z
+    )

@@ -1,1 +1,0 @@
-"""How far a finding can be believed."""

@@ -1,5 +1,0 @@
-"""Rules as filters in other languages."""
-
-from arftool.export.filters import rule_filter, unread_columns
-
-__all__ = ["rule_filter", "unread_columns"]

@@ -1,0 +1,73 @@
+"""How many tries a search of one variable amounts to: the factor on a split's p-value.
+
+Every candidate gets a share of alpha, fixed before the response is seen, so the test holds
+whichever candidate a criterion picks. Each doubling of size gets the same share; otherwise the
+many small candidates would take nearly all of it. Neighbouring candidates pass or fail together,
+so only local maxima are counted (Siegmund 1988; Siegmund and Yakir 2007).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints
+from arftool.inference.tails import log_normal_tail
+from arftool.splitting.groups import log_groupings
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Splits that put `inside` of a node's `size` rows on one side.
+
+    A split covers `span` of the variable's `distinct` values, which hold `step` rows each.
+    `shortest` is the span that the least allowed size takes.
+    `interior` marks an interval with both bounds, and `gapped` a variable with missing values.
+    """
+
+    size: Ints
+    inside: Ints
+    span: Ints
+    distinct: Ints
+    step: Floats
+    shortest: Ints
+    factor: Bools
+    interior: Bools
+    gapped: Bools
+
+
+def log_tries(candidates: Candidates, z: Floats | float, intervals: bool) -> Floats:
+    """For splits whose own p-values are those of a normal deviate `z`."""
+    size, inside, distinct = candidates.size, candidates.inside, candidates.distinct
+    span = np.clip(candidates.span, 1, np.maximum(distinct - 1, 1))
+    smaller = np.maximum(np.minimum(span, distinct - span), 1)
+    mirrored = np.log(np.where(2 * smaller < distinct, 2, 1))
+    shortest = np.where(candidates.factor | intervals, 1, candidates.shortest)
+    by_side = mirrored - _log_share(smaller, shortest, distinct // 2)
+    drift = np.maximum(z, 2) * np.sqrt(candidates.step * size / (inside * (size - inside)))
+    peak = _log_peak_chance(drift)
+
+    tries = np.log(2) + by_side + peak
+    if intervals:  # a third of alpha goes to cuts, and the rest to the far more interior intervals
+        places = np.log(np.maximum(distinct - 1 - span, 1))
+        interior = places - _log_share(span, candidates.shortest, distinct - 2) + 2 * peak
+        cut = tries + np.log(3) * (distinct > 2)
+        tries = np.where(candidates.interior, interior + np.log(1.5), cut)
+    tries = np.maximum(tries, np.log(2)) + np.log(3) * (candidates.gapped & (distinct > 1))
+    if candidates.factor.any():
+        levels, chosen = distinct * candidates.factor, smaller * candidates.factor
+        tries = np.where(candidates.factor, log_groupings(levels, chosen) + by_side, tries)
+    return tries
+
+
+def _log_share(span: Ints, shortest: Ints, longest: Ints) -> Floats:
+    """Shares in proportion to 1/span, roughly, that add up to 1 from `shortest` to `longest`."""
+    whole = np.log((np.maximum(longest, shortest) + 1) / shortest)
+    return np.log(np.log1p(1 / np.maximum(span, shortest)) / whole)
+
+
+def _log_peak_chance(drift: Floats) -> Floats:
+    """The chance that moving one bound, which loses `drift` deviations a step, gains nothing."""
+    half = drift / 2
+    below = 1 - np.exp(log_normal_tail(half))
+    density = np.exp(-half * half / 2) / np.sqrt(2 * np.pi)
+    return np.log(np.minimum(drift * (below - 0.5) / (half * below + density), 1))

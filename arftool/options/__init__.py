@@ -1,0 +1,1 @@
+"""Every option once, the parsing of its value, and the YAML config."""

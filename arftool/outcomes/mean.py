@@ -1,0 +1,43 @@
+"""A numeric response, summed up by its mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arftool.arrays import Floats
+from arftool.errors import ArfError, UsageError
+from arftool.inference.intervals import ORDINARY, Interval, student
+from arftool.model.schema import Variable
+from arftool.options.settings import CLASS_CRITERIA, Settings
+from arftool.outcomes.base import Outcome
+
+LARGEST = 1e100
+
+
+@dataclass(frozen=True)
+class Mean(Outcome):
+    def check(self, settings: Settings, name: str) -> None:
+        if settings.criterion in CLASS_CRITERIA:
+            raise UsageError(
+                f"--criterion {settings.criterion} is for classes, and {name} is numeric. Use "
+                f"variance, or add {name} to --factors."
+            )
+        if settings.method == "BOOST":
+            raise UsageError(
+                f"arf boost needs a categorical response, and {name} is numeric. Use arf forest."
+            )
+        if not 1 / LARGEST <= (size := max(self.values.max(), -self.values.min())) <= LARGEST:
+            raise ArfError(
+                f"{name} reaches {size:.0e}, and its squares would be out of range. Rescale it so "
+                f"that its largest value is from {1 / LARGEST:.0e} to {LARGEST:.0e}."
+            )
+
+    def interval(self, below: float = ORDINARY, above: float = ORDINARY) -> Interval:
+        return student(self.values, below, above)
+
+    def columns(
+        self, averages: Floats, response: Variable, by_tree: bool, shares: bool
+    ) -> dict[str, np.ndarray]:
+        if shares:
+            raise UsageError(f"--shares is for classes, and {response.name} is numeric.")
+        return super().columns(averages, response, by_tree, shares)

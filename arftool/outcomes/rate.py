@@ -1,0 +1,103 @@
+"""The rate of one level of a categorical response: 1 for the rows that have it, and else 0."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints
+from arftool.inference import tails
+from arftool.inference.intervals import ORDINARY, Interval, wilson
+from arftool.inference.moments import Moments
+from arftool.outcomes.base import NodeRows, Outcome
+from arftool.outcomes.terms import Terms
+from arftool.words import number, percent
+
+
+class RateTerms(Terms):
+    def value(self, value: float, spread: float | None = None) -> str:
+        return percent(value)
+
+    def difference(self, value: float, spread: float | None = None) -> str:
+        return number(100 * value, 10)
+
+    def error_text(self, error: float, spread: float | None = None) -> str:
+        return f"{100 * error:z.1f}%"
+
+
+@dataclass(frozen=True)
+class Rate(Outcome):
+    terms: ClassVar[Terms] = RateTerms(
+        average="rate",
+        measure="rate of “{}”",
+        plotted="rate",
+        plotted_measure="rate of “{}”",
+        axis="Rate of “{}”",
+        test="Fisher's exact test",
+        coding=" (as 1, and otherwise 0)",
+        factor=100,
+        suffix="%",
+        difference_unit=", in percentage points",
+        floor=0.0,
+        dots="filled",
+        node_columns=(),
+        error="share misclassified",
+        guess="commonest class",
+        error_answer="The model misclassifies {} of rows that it has not seen.",
+        error_sentence="the model misclassifies {}; always guessing the {}, {}.",
+    )
+
+    def turned(self, sign: int) -> Self:
+        return self if sign > 0 else replace(self, values=1 - self.values)
+
+    def excess(self, inside: Bools) -> Floats:
+        """It is 0 in a node that lacks the level, as a node of a tree of many classes may."""
+        events, hits, size = self.totals(self.values), self.totals(self.values * inside), self.sizes
+        sd = np.sqrt(np.maximum(events * (size - events), 1)) / size
+        return (hits - self.totals(inside) * events / size) / sd
+
+    def log_p(self, higher: Bools) -> Floats:
+        hits, drawn, events = map(self.totals, (self.values * higher, higher, self.values))
+        return tails.log_hypergeometric_tail(hits, drawn, events, self.sizes)
+
+    def log_p_bound(self, excess: Floats, fewer: Ints) -> Floats:
+        """None is needed, as the exact test is as quick."""
+        return np.zeros(len(excess))
+
+    def refinement_scores(self) -> Floats:
+        return self.values
+
+    def contrast(self, higher: Moments, lower: Moments) -> float:
+        """By the likelihood ratio, which holds up better than a z test when events are rare."""
+        ratio = _log_likelihood(higher) + _log_likelihood(lower) - _log_likelihood(higher + lower)
+        return math.copysign(math.sqrt(max(2 * ratio, 0)), higher.mean - lower.mean)
+
+    def evidence(self, inside: Moments, outside: Moments) -> tuple[float, float]:
+        high, low = ((each.total + 0.5) / (each.count + 1) for each in (inside, outside))
+        absent = math.log((1 - low) / (1 - high))
+        slope = math.log(high / low) + absent
+        return (slope, absent / slope) if slope > 0 else (0.0, 0.0)
+
+    def interval(self, below: float = ORDINARY, above: float = ORDINARY) -> Interval:
+        if not len(self):
+            return None, None
+        low, high = wilson(self.estimate(), len(self), np.array([-below, above])).tolist()
+        return low, high
+
+    def band(self, means: Floats, variances: Floats, rows: Floats) -> tuple[Floats, Floats]:
+        means = means.clip(0, 1)
+        return wilson(means, rows, -1.96), wilson(means, rows, 1.96)
+
+    def colour_range(self) -> tuple[float, float]:
+        return 0.0, min(1.0, math.ceil(50 * self.estimate()) / 10)
+
+    def node_figures(self, nodes: NodeRows) -> tuple[Floats, Floats, Floats]:
+        counts = nodes.counts(self.values, 2)
+        rate = counts[:, 1] / counts.sum(axis=1)
+        return rate, np.sqrt(rate * (1 - rate)), (np.sign(rate - 0.5) + 1) / 2
+
+
+def _log_likelihood(rows: Moments) -> float:
+    counts = (rows.total, rows.count - rows.total)
+    return sum(count * math.log(count / rows.count) for count in counts if count > 0)

@@ -1,0 +1,1 @@
+"""A result as words, tables, terminal text, predictions and filters."""

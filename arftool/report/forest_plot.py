@@ -1,0 +1,64 @@
+"""The forest plot: a table of subsets, with each one's interval drawn beside its figures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportlab.platypus import Flowable
+
+from arftool.model.findings import Subset
+from arftool.output.sentences import Wording
+from arftool.report import theme
+from arftool.report.strips import Estimate, ForestAxis, ForestRow, forest_axis
+from arftool.report.tables import PADDING, Cell, TableColumn, table
+from arftool.report.text import Span
+from arftool.words import capitalised
+
+PLOT_WIDTH = 138.0
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of the plot. With no `n` it is a subheading."""
+
+    label: Span | str
+    text: str = ""
+    n: int | None = None
+    estimate: Estimate | None = None
+
+
+def subset_entry(wording: Wording, subset: Subset, label: Span | str) -> Entry:
+    low, high = (subset.mean if end is None else end for end in (subset.ci_low, subset.ci_high))
+    estimate = Estimate(subset.mean, low, high, subset.overall_mean, hollow=subset.local)
+    return Entry(label, wording.rule(subset.rule, brief=True), subset.n, estimate)
+
+
+def overall_entry(n: int, mean: float, text: str = "All rows") -> Entry:
+    return Entry("", text, n, Estimate(mean, mean, mean, mean, theme.MUTED))
+
+
+def forest_table(entries: Sequence[Entry], wording: Wording, width: float) -> Flowable:
+    axis = forest_axis([each.estimate for each in entries if each.estimate], wording.terms)
+    room = PLOT_WIDTH - 2 * PADDING
+    columns = [
+        TableColumn("#", words=True, width=22),
+        TableColumn("Subset", words=True),
+        TableColumn("Rows"),
+        TableColumn(capitalised(wording.average)),
+        TableColumn("95% interval"),
+        TableColumn("", width=PLOT_WIDTH, header=ForestAxis(axis, room)),
+    ]
+    rows: list[list[Cell]] = []
+    for entry in entries:
+        estimate = entry.estimate
+        if entry.n is None:
+            rows.append([entry.label])
+        elif estimate is None:
+            rows.append([entry.label, entry.text, f"{entry.n:,}", "–", "–", None])
+        else:
+            ends = " to ".join(map(wording.value, (estimate.low, estimate.high)))
+            figures = [wording.value(estimate.mean), ends if estimate.low < estimate.high else ""]
+            rows.append(
+                [entry.label, entry.text, f"{entry.n:,}", *figures, ForestRow(estimate, axis, room)]
+            )
+    groups = [index for index, entry in enumerate(entries) if entry.n is None]
+    return table(columns, rows, width, groups=groups)

@@ -1,1 +1,0 @@
-"""The best split of each node on each variable. Numpy only."""

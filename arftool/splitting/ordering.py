@@ -1,0 +1,234 @@
+"""Each column's rows, sorted within every node, and kept so as the nodes split."""
+
+from copy import copy
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+import numpy as np
+
+from arftool.arrays import Ints, chunks, index_type, ranges, sizes_of, starts_of
+from arftool.splitting.nodes import ScoredNodes
+from arftool.splitting.predictors import Predictors
+from arftool.splitting.scan import BestSplits, joined, scan
+from arftool.workers import Workers
+
+BLOCK_CELLS = 1 << 17
+"""Columns are searched in blocks of about this many values, which stay in the cache."""
+_SHARED = 5
+"""Threads pay for themselves from this many blocks."""
+
+
+@dataclass(frozen=True)
+class Move:
+    """Where the rows at one depth go at the next.
+
+    New positions hold all first children, then all second children, and so on, between
+    `bounds`. A row that is done with has a position past the last bound.
+    """
+
+    positions: np.ndarray
+    bounds: list[int]
+
+    @classmethod
+    def of(cls, staying: Ints, rows: int, part_sizes: Ints) -> "Move":
+        """`staying` holds the old position of each row at the next depth."""
+        positions = np.full(rows, len(staying), index_type(rows))
+        positions[staying] = np.arange(len(staying), dtype=positions.dtype)
+        return cls(positions, starts_of(part_sizes).tolist())
+
+
+@dataclass
+class _Block:
+    """Slots whose keys lie end to end in the buffer, from `start`. If they have ties or missing
+    values, `ranks` holds the rank of each key's value."""
+
+    slots: slice
+    start: int
+    ranks: np.ndarray | None
+
+    @property
+    def width(self) -> int:
+        return self.slots.stop - self.slots.start
+
+
+class Ordering:
+    """Sorted keys for each slot, where a key is a row's position in the frontier.
+
+    `variables` (slots, nodes or 1) says what a slot holds.
+    """
+
+    def __init__(
+        self,
+        predictors: Predictors,
+        variables: Ints,
+        keys: np.ndarray,
+        ranks: list[np.ndarray | None],
+    ) -> None:
+        self.predictors, self.variables, self._cells = predictors, variables, keys.size
+        self._move: Move | None = None
+        self._lay_out(keys, ranks, max(BLOCK_CELLS // 2 // keys.shape[1], 1))
+
+    def _lay_out(self, keys: np.ndarray, ranks: list[np.ndarray | None], width: int) -> None:
+        self._buffer, self._rows, self._first, self._width = keys.ravel(), keys.shape[1], 0, width
+        tied = np.array([each is not None for each in ranks])
+        changes = [0, *np.flatnonzero(tied[1:] != tied[:-1]) + 1, len(keys)]
+        firsts = [slot for low, high in pairwise(changes) for slot in _even(low, high, width)]
+        self._blocks = [
+            _Block(slice(low, high), low * self._rows, _end_to_end(ranks[low:high]))
+            for low, high in pairwise([*firsts, len(keys)])
+        ]
+        self._block_of = np.arange(len(firsts)).repeat(np.diff([*firsts, len(keys)]))
+
+    @classmethod
+    def of_node(cls, predictors: Predictors, own_rows: Ints, workers: Workers) -> "Ordering":
+        """For one node, whose rows rise."""
+        count, rows = len(predictors.columns), len(own_rows)
+        some = own_rows if rows < len(predictors.columns[0]) else None
+        keys = np.empty((count, rows), index_type(rows))
+
+        def sort(variable: int) -> np.ndarray | None:
+            keys[variable], ranks = predictors.sort(variable, some)
+            return ranks
+
+        ranks, variables = workers.map(sort, range(count), rows > 20_000), np.arange(count)
+        if rows <= BLOCK_CELLS:  # gather like columns, which can share blocks
+            variables = np.argsort([each is not None for each in ranks], kind="stable")
+            keys = keys[variables] if (np.diff(variables) < 0).any() else keys
+        return cls(predictors, variables[:, None], keys, [ranks[each] for each in variables])
+
+    @classmethod
+    def of_rows(
+        cls, predictors: Predictors, variables: Ints, rows: Ints, starts: Ints, repeats: bool
+    ) -> "Ordering":
+        """For any nodes, each with its own variables if need be. Rows may recur if `repeats`."""
+        ranks, tied_columns = predictors.ranks
+        sizes, bits = sizes_of(starts), len(rows).bit_length()
+        offsets = variables * ranks.shape[1]
+        offsets = offsets.repeat(sizes, axis=1) if offsets.shape[1] > 1 else offsets
+        keys = np.left_shift(ranks.take(offsets + rows), bits, dtype=np.int64)
+        keys |= np.arange(len(rows))
+        node_shift = bits + predictors.missing_rank.bit_length()
+        nodes_at_once = 1 << (63 - node_shift)
+        keys |= (np.arange(len(sizes)) % nodes_at_once << node_shift).repeat(sizes)
+        for low, high in pairwise([*starts[:-1:nodes_at_once], len(rows)]):
+            keys[:, low:high].sort(axis=1)
+        tied = repeats or tied_columns[variables].any()
+        sorted_ranks = [(each >> bits).astype(ranks.dtype) if tied else None for each in keys]
+        keys &= (1 << bits) - 1
+        return cls(predictors, variables, keys, sorted_ranks)
+
+    def move(self, move: Move) -> None:
+        """Follow the rows. The work is done with the next search, while a block is in the cache."""
+        self._move = move
+
+    def catch_up(self, workers: Workers) -> None:
+        """Make the pending move now."""
+        workers.map(self._follow, self._blocks, bool(self._move) and self._rows > BLOCK_CELLS)
+        self._rows, self._move = self._move.bounds[-1] if self._move else self._rows, None
+        self._first = 0
+
+    def part(self, first: int, end: int) -> "Ordering":
+        """The ordering of the nodes between these positions. It takes over their keys."""
+        part, slots = copy(self), np.arange(len(self.variables))
+        part._rows, part._first, part._width, part._block_of = end - first, first, 1, slots
+        part._blocks = [
+            _Block(
+                slice(slot, slot + 1), start + first, None if ranks is None else ranks[first:end]
+            )
+            for slot, (start, ranks) in enumerate(
+                zip(self.offsets(slots).tolist(), self._ranks_by_slot(), strict=True)
+            )
+        ]
+        return part
+
+    def search(self, scored: ScoredNodes, workers: Workers) -> BestSplits:
+        """The best split of every node on every slot."""
+        rows, slots = int(scored.starts[-1]), len(self.variables)
+        cells = BLOCK_CELLS
+        if scored.rules.criterion.intervals:
+            # Its many small calls pay for more columns at once, as far as memory allows.
+            tied = any(block.ranks is not None for block in self._blocks)
+            cells = int(np.clip(self._cells // (20 if tied else 6), cells, 4 * cells))
+        shared = rows * slots > _SHARED * BLOCK_CELLS
+        width = min(cells // rows, -(-slots // 2) if shared else slots)
+        if width >= 2 * self._width and rows <= BLOCK_CELLS:
+            self._widen(width, workers)
+        factor = self.predictors.levels[self.variables] > 0
+        factor = np.broadcast_to(factor, (slots, len(scored.sizes)))
+
+        def search_block(block: _Block) -> BestSplits:
+            keys, missing = self._follow(block), self.predictors.missing_rank
+            found = scan(scored, keys, block.ranks, factor[block.slots].flatten(), missing)
+            if scored.rules.criterion.intervals:
+                scored.post(found.score)
+            return found
+
+        found = workers.map(search_block, self._blocks, shared)
+        self._rows, self._move, self._first = rows, None, 0
+        scored.untied.clear()  # they refer back to `scored`, and would outlive it
+        return joined(found)
+
+    def offsets(self, slots: Ints) -> Ints:
+        """Where each slot's keys begin, for `positions`."""
+        origins = np.array([block.start - block.slots.start * self._rows for block in self._blocks])
+        return origins[self._block_of[slots]] + slots * self._rows
+
+    def positions(self, places: Ints) -> Ints:
+        """The positions in the frontier of the rows at these places among the sorted keys."""
+        return self._buffer.take(places, mode="clip").astype(np.int64, copy=False)
+
+    def members(self, places: Ints, lengths: Ints, groups: Ints) -> Ints:
+        """The positions of the rows in these pieces of the sorted keys, one group after another."""
+        return self.positions(ranges(places, lengths))
+
+    def _widen(self, width: int, workers: Workers) -> None:
+        self.catch_up(workers)
+        slots = len(self.variables)
+        if len(self._buffer) > slots * self._rows:
+            self._buffer = np.concatenate([self._keys(block) for block in self._blocks])
+        self._lay_out(self._buffer.reshape(slots, -1), self._ranks_by_slot(), width)
+
+    def _ranks_by_slot(self) -> list[np.ndarray | None]:
+        by_block = (
+            [None] * each.width if each.ranks is None else each.ranks.reshape(each.width, -1)
+            for each in self._blocks
+        )
+        return list(chain(*by_block))
+
+    def _keys(self, block: _Block, rows: int | None = None) -> np.ndarray:
+        return self._buffer[block.start : block.start + block.width * (rows or self._rows)]
+
+    def _follow(self, block: _Block) -> np.ndarray:
+        """The block's keys after a stable partition, which keeps them sorted within each child."""
+        keys = self._keys(block)
+        if self._first:
+            keys -= self._first
+        if self._move is None:
+            return keys
+        bounds, width = self._move.bounds, block.width
+        parts: list[list[list[np.ndarray]]] = [[] for _ in bounds[1:]]
+        for chunk in chunks(len(keys)) if width == 1 else [slice(None)]:
+            new, earlier = self._move.positions.take(keys[chunk], mode="wrap"), None
+            carried = [new] if block.ranks is None else [new, block.ranks[chunk]]
+            for pieces, high in zip(parts, bounds[1:], strict=True):
+                below = new < high
+                (places,) = (below if earlier is None else below ^ earlier).nonzero()
+                pieces.append([x.take(places, mode="wrap").reshape(width, -1) for x in carried])
+                earlier = below
+        keys = self._keys(block, bounds[-1])
+        block.ranks = None if block.ranks is None else block.ranks[: len(keys)]
+        for which, out in enumerate([keys] if block.ranks is None else [keys, block.ranks]):
+            moved = [piece[which] for piece in chain(*parts)]
+            np.concatenate(moved, axis=1, out=out.reshape(width, -1))
+        return keys
+
+
+def _end_to_end(ranks: list[np.ndarray | None]) -> np.ndarray | None:
+    known = [each for each in ranks if each is not None]
+    return np.concatenate(known) if len(known) > 1 else ranks[0]
+
+
+def _even(low: int, high: int, width: int) -> list[int]:
+    """The starts of blocks of at most `width` slots, as near to equal as they can be."""
+    blocks = -(-(high - low) // width)
+    return [low + (high - low) * block // blocks for block in range(blocks)]
