@@ -53,7 +53,7 @@ def command(model: str, table: str | None, form: str, rules: str | None) -> None
         if unread := filters.unread_columns((each.rule for each in subsets), schema, rules):
             click.echo(
                 f"Convert {listed(unread)} to numbers or dates first: these filters "
-                "cannot read the text that the file has there.",
+                "cannot read what the file has there.",
                 err=True,
             )
         if not loaded.fit.subsets:

@@ -13,7 +13,8 @@ from arftool.readers.text.numbers import parse_number
 _STEPS = {
     0: "neutral|neither|undecided|medium|moderate(ly)?|average|fair|same|no change|unchanged"
     "|sometimes|occasionally|some|somewhat$|ok|okay|usual",
-    -1: "not(?! (applicable|asked|answered|known|sure|done))|none|never|rarely|seldom|absent"
+    -1: "not (at all|very|really|so|too|much|often|good|well|likely|important|satisfied|happy|easy)"
+    "|none|never|rarely|seldom|absent"
     "|minimal|mild(ly)?|slight(ly)?$|little$|low(er|est)?|poor|bad|wors[et]|worsened|less|difficult"
     "|oppose|dis(agree|satisfied|like|approve)|un(likely|important|happy|satisfied|well|acceptable)",
     1: "agree|satisfied|likely|important|happy|like|approve|support|easy|high(er|est)?|good|better"

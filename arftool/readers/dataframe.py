@@ -66,7 +66,8 @@ def _column(name: str, series: pd.Series) -> Column:
             texts = list(map(cell_text, distinct))
             whole = all(text.removeprefix("-").isdecimal() for text in texts)
             if not whole or content == "floating" or not any(map(CODE.fullmatch, texts)):
-                return Column(name, np.array([*map(float, texts), np.nan])[codes])
+                column = Column(name, np.array([*map(float, texts), np.nan])[codes])
+                return column.spelled_with(form="text") if content == "decimal" else column
             return _coded(name, codes, distinct).spelled_with(form="integer")
         if content == "timedelta":
             return _column(name, pd.to_timedelta(series))

@@ -14,6 +14,7 @@ from arftool.arrays import Floats
 from arftool.decoding import Content
 from arftool.errors import ArfError
 from arftool.model.precision import FLOATS, Precision
+from arftool.model.schema import UNKNOWN
 from arftool.options.settings import Settings
 from arftool.readers.content import read_content
 from arftool.readers.table import SECONDS_PER_DAY, Column, Table, spelled, text_column
@@ -161,8 +162,11 @@ def _dated(package: Package, column: Column, pattern: str) -> Column:
     values = column.values
     if re.match(r"%-?tcHH", pattern):  # Stata keeps times of day in milliseconds
         return replace(column, values=values / 1000)
+    if package.epoch == SPSS.epoch and re.match(r"[DM]?TIME\d", pattern):
+        return column.spelled_with(form="duration")
     if (period := re.match(r"%-?t([wmqh])", pattern)) and not (np.abs(values) > 1e6).any():
         values, pattern = _first_days(values, _PERIODS_A_YEAR[period[1]]), "%td"
+        column = column.spelled_with(pattern=UNKNOWN)  # other programs leave them as counts
     for calendar, unit in package.calendars.items():
         if re.fullmatch(calendar, pattern, re.I):
             whole = np.floor(values) if unit == SECONDS_PER_DAY else values

@@ -179,6 +179,31 @@ def test_group_means_and_a_lone_total(read_lines):
     assert len(read_lines(grouped("{} Total"), totals="keep")) == 78
 
 
+@pytest.mark.parametrize("size", [8, 400])
+@pytest.mark.parametrize("label", ["Total", "Gesamt"])
+@pytest.mark.parametrize("below", [["Confidential,,"], ["Printed by us,,", "Draft,,"]])
+def test_remarks_below_a_total(read_lines, size, label, below):
+    assert len(read_lines(grouped(label, groups=["East"], size=size + 4) + below)) == size + 4
+
+
+@pytest.mark.parametrize("size", [8, 400])
+def test_other_summaries(read_lines, size):
+    assert len(read_lines([*grouped("Total", groups="E", size=size + 4), "SD,,9.1"])) == size + 4
+    assert len(read_lines(grouped("{} Count", total=len, size=size))) == 3 * size
+    lines = grouped("{} Total", size=size)
+    assert len(read_lines(sorted(lines, key=lambda line: "Total" in line))) == 3 * size
+    frame = pd.DataFrame({"a": np.arange(12 * size) // 4, "b": list("xy") * 6 * size, "v": 1.5})
+    margins = frame.pivot_table("v", "a", "b", margins=True)
+    assert len(read_lines(margins.to_csv().splitlines())) == 3 * size
+
+
+def test_rows_that_only_sound_like_totals_stay(read_lines):
+    costs = [f"Part {index},{100 + index}" for index in range(21)]
+    assert len(read_lines(["operation,cost", *costs, "Total hip,110"])) == 22
+    assert len(read_lines(["operation,cost", *costs, "Average,5"])) == 22
+    assert len(read_lines(["operation,cost", *costs, "Average,110"])) == 21
+
+
 def test_total_scores_among_items_may_be_data(tmp_path):
     lines = ["id,item,score"]
     for subject, scores in enumerate(RANDOM.integers(1, 9, (40, 3))):
@@ -222,6 +247,52 @@ def test_a_row_of_units_and_a_first_row_of_strays(read_lines):
     frame = read_lines(["arm,dose,age", ",mg,[years]", *body])
     assert (len(frame), frame.attrs["labels"]["age"]) == (30, "age (years)")
     assert len(read_lines(["arm,dose,age", "a,ND,refused", *body], header=1)) == 31
+
+
+def test_a_first_row_of_rare_answers_is_data(read_lines):
+    answers = [
+        f"{['Agree', 'Disagree'][row % 2]},Disagree,{'ab'[row % 3 > 0]}" for row in range(40)
+    ]
+    assert len(read_lines(["q1,q2,q3", "Strongly agree,Strongly disagree,", *answers])) == 41
+    results = [f"P{row},{row / 2},{row % 7}" for row in range(1, 41)]
+    assert len(read_lines(["id,a,b", "P0,ND,BLQ", *results])) == 41
+    assert len(read_lines(["id,a,b", ",kg,kg", *results])) == 40
+
+
+def test_years_and_pandas_levels_under_a_group(read_lines):
+    body = [f"r{row},{row % 5},{row % 7}" for row in range(30)]
+    assert list(read_lines(["region,Sales,", ",2023,2024", *body]))[2] == "Sales - 2024"
+    columns = pd.MultiIndex.from_product([["Before", "After"], ["sbp", "dbp"]])
+    wide = pd.DataFrame(RANDOM.normal(size=(30, 4)), columns=columns).rename_axis("id")
+    frame = read_lines(wide.to_csv().splitlines())
+    assert (len(frame), list(frame)[:3]) == (30, ["id", "Before - sbp", "Before - dbp"])
+    titled = read_lines(["Sales report,,,Printed by us", "id,a,b,a", *(f"{x},1" for x in body)])
+    assert list(titled) == ["id", "a", "b", "a.1"]
+
+
+@pytest.mark.parametrize(
+    "answers", ["0 1 2 0,2 1,2", "-99 1 2 3 1,2 2,3", "1 2 3 3,1 2,1 1,3 3,2", "1 2 3 4 5 1 2,5"]
+)
+def test_any_list_of_codes_is_asked_about(tmp_path, answers):
+    frame = pd.DataFrame({"race": answers.split() * 10}).assign(y=lambda f: f.index % 7)
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    with pytest.raises(ArfError, match="several answers"):
+        arftool.grow(tmp_path / "a.csv")
+
+
+def test_one_mended_date_does_not_hide_the_swapped_ones(read_lines):
+    days = [f"2023-03-{day:02}" for day in range(1, 13)] + [f"{x}/03/2023" for x in range(13, 29)]
+    frame = read_lines(["d,y", *(f"{day},1" for day in [*days, "2023-03-30"])], date_order="dmy")
+    assert frame.d.iloc[[0, -1]].tolist() == [
+        pd.Timestamp("2023-01-03"),
+        pd.Timestamp("2023-03-30"),
+    ]
+
+
+def test_amounts_that_are_all_debts(read_lines):
+    assert (
+        read_lines(["a,y", *(f'"($1,{x}00.50)",1' for x in "0123456789"), "($5),1"]).a[0] == -1000.5
+    )
 
 
 def test_two_header_rows_and_repeated_names(parser):
@@ -325,6 +396,9 @@ def test_an_ordered_scale_is_one_analysis():
         ("Bus/Car/Foot/Train", False),
         ("High/Low/Medium/Very high", False),
         ("Low/Medium/High/Not applicable", False),
+        ("Excellent/Good/Poor/Prefer not to say", False),
+        ("High/Medium/Low/Not stated", False),
+        ("Not at all/Somewhat/Very/Extremely", True),
     ],
 )
 def test_only_labels_that_rise_or_fall_make_a_scale(labels, scale):

@@ -27,7 +27,7 @@ class Sql(Language):
     def reads(self, spelling: Spelling) -> bool:
         pattern = spelling.pattern
         known = _YEAR_LAST.fullmatch(pattern) or _ZONED.fullmatch(pattern)
-        return pattern in ("", ISO, *CLOCK_UNITS) or bool(known)
+        return spelling.form != "duration" and (pattern in ("", ISO, *CLOCK_UNITS) or bool(known))
 
     def measured(self, column: str, stored: Stored, spelling: Spelling) -> str:
         if spelling.form != "text" or _ZONED.fullmatch(spelling.pattern):

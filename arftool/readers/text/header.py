@@ -58,7 +58,7 @@ def find_start(head: list[Row]) -> tuple[int, bool]:
         return _fullest(head, range(min(len(head), MOST_TITLES)), shape), True
     if headings:
         return _fullest(head, headings, shape), True
-    if _counts_up(values):
+    if counts_up(values):
         return index, True
     if words or _heads_a_factor(head, index, shape):
         line = head[index][0]
@@ -98,7 +98,7 @@ def _set_apart(head: list[Row], index: int, shape: _Shape) -> bool:
     return False
 
 
-def _counts_up(values: list[str]) -> bool:
+def counts_up(values: list[str]) -> bool:
     """Whether numbers are names: pandas' 0, 1, 2, … or a run of years."""
     if len(values) < 2 or not all(map(str.isdecimal, values)):
         return False

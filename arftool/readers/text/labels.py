@@ -1,6 +1,8 @@
 """Headers of several rows, as survey tools and spreadsheets write them."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from arftool.readers.text.dates import is_date
 from arftool.readers.text.numbers import is_missing, is_number, resembles_number
@@ -8,6 +10,7 @@ from arftool.readers.text.rows import filled
 
 MOST_LABEL_ROWS = 3
 LONGEST_UNIT = 12
+_NO_RESULT = re.compile(r"n[de]|blq|bql|lloq|lod|unk(nown)?|refused|missing|not done", re.I)
 
 Cells = Sequence[str]
 
@@ -17,7 +20,7 @@ def describes_columns(cells: Cells, names: Cells, below: Sequence[Cells]) -> boo
 
     It takes two cells that cannot be data, and none that plainly is.
     """
-    signs: set[str] = set()
+    signs, words = 0, {cell.strip() for row in below for cell in row}
     for place, cell in enumerate(map(str.strip, cells)):
         column = [row[place].strip() for row in below if place < len(row)]
         values = [each for each in column if not is_missing(each)]
@@ -28,14 +31,22 @@ def describes_columns(cells: Cells, names: Cells, below: Sequence[Cells]) -> boo
             # The column of one option in a multiple choice holds that option's name, or nothing.
             if len(levels) > 1 or len(values) == len(column):
                 return False
-        elif _is_value(cell) or resembles_number(cell):
+        elif _is_value(cell) or resembles_number(cell) or _is_like(cell, levels):
             return False
         elif 2 * sum(map(_is_value, values[:20])) > len(values[:20]):
-            signs.add(cell)
+            signs += not _NO_RESULT.fullmatch(cell)
         elif 10 * len(levels) <= len(column):  # a rare level is one word, or no longer than others
             phrase = not cell.isalpha() and len(cell) > max(map(len, levels))
-            signs |= {cell} if phrase or cell in names else set()
-    return len(signs) >= 2
+            signs += phrase and cell not in words or cell in names
+    return signs >= 2
+
+
+def _is_like(cell: str, levels: set[str]) -> bool:
+    """Whether a cell is P0 beside P1 and P2, or "Strongly agree" beside "Agree"."""
+    shape, parts = re.sub(r"\d+", "0", cell), cell.lower().split()
+    if "0" in shape and any(re.sub(r"\d+", "0", level) == shape for level in levels):
+        return True
+    return len(parts) == 2 and parts[1] in map(str.lower, levels)
 
 
 def _is_value(cell: str) -> bool:
@@ -48,10 +59,13 @@ def share_names(upper: Cells, lower: Cells) -> bool:
     if len(top) != len(bottom) or filled(top) < 2 or any(map(_is_value, top)):
         return False
     pairs = list(zip(top, bottom, strict=True))
-    if not any(below and not above for above, below in pairs[1:]):
-        return False
     repeats = len(set(filter(None, bottom))) < filled(bottom)
-    return repeats or 2 * filled(top) > len(top) and any(a and not b for a, b in pairs)
+    if not any(below and not above for above, below in pairs[1:]):
+        return repeats and len(set(top)) < len(top) == len(set(pairs))
+    groups = sum(bool(name and not following) for name, following in pairwise(top))
+    if 2 * filled(top) > len(top):
+        return repeats or any(above and not below for above, below in pairs)
+    return repeats and (groups > 1 or not top[0])
 
 
 def joined_names(upper: Cells, lower: Cells) -> list[str]:
@@ -61,6 +75,7 @@ def joined_names(upper: Cells, lower: Cells) -> list[str]:
     for place, (above, below) in enumerate(zip(top, bottom, strict=True)):
         group = above or group
         spans = not above or top[place + 1 : place + 2] == [""] and bottom[place + 1]
+        spans = spans or top.count(above) > 1
         names.append(f"{group} - {below}" if spans and group and below else above or below)
     return names
 

@@ -11,7 +11,7 @@ from arftool.readers.choice import folded, tidy
 from arftool.readers.table import Column, text_column
 from arftool.readers.text import totals
 from arftool.readers.text.dates import is_date
-from arftool.readers.text.header import find_start
+from arftool.readers.text.header import counts_up, find_start
 from arftool.readers.text.labels import (
     MOST_LABEL_ROWS,
     describes_columns,
@@ -92,6 +92,10 @@ def find_layout(head: list[Row], header: int | None, notes: list[str]) -> Layout
     first = head[start][1]
     while 0 < rows <= MOST_LABEL_ROWS and _continues_header(head, start, rows):
         rows += 1
+    if rows == 2 and len(head) > start + 3 and _names_index(head[start : start + 3]):
+        first = [above or below for above, below in zip(first, head[start + 2][1], strict=True)]
+        head = [*head[:start], (head[start][0], first), *head[start + 1 :]]
+        rows += 1
     sample = [cells for _, cells in head[start + rows :]]
     if not sample:
         raise ArfError("The file has column names but no rows. Export the data again.")
@@ -109,7 +113,20 @@ def find_layout(head: list[Row], header: int | None, notes: list[str]) -> Layout
 def _continues_header(head: list[Row], start: int, rows: int) -> bool:
     """Whether the row after `rows` rows of a header is one too."""
     below = [cells for _, cells in head[start + MOST_LABEL_ROWS + 1 :]]
-    return bool(below) and describes_columns(head[start + rows][1], head[start][1], below)
+    if not below:
+        return False
+    names, cells = head[start][1], head[start + rows][1]
+    years = counts_up([cell.strip() for cell in cells if cell.strip()]) and share_names(
+        names, cells
+    )
+    return rows == 1 and years or describes_columns(cells, names, below)
+
+
+def _names_index(header: list[Row]) -> bool:
+    """Under two rows of names, pandas gives the name of the index a row of its own."""
+    top, second, third = (cells for _, cells in header)
+    alone = len(top) == len(third) and filled(third) == 1 and filled(third[:1]) == 1
+    return alone and not filled([top[0], second[0]])
 
 
 def _named_layout(
@@ -143,7 +160,9 @@ def _lacks_row_name(header: list[str], sample: list[list[str]]) -> bool:
 def is_footer(cells: list[str], layout: Layout) -> bool:
     """Whether a last row is a row of totals or a remark, and so no data."""
     first = next((cell.strip() for cell in cells if cell.strip()), "")
-    if totals.TOTAL.fullmatch(first):
+    # A whole row called Average may be a rating, so it is left to be checked against the others.
+    called = totals.SUMMARY if filled(cells) < len(layout.names) else totals.TOTAL
+    if called.fullmatch(first) or first == layout.names[-1] == "All":
         return not any(first in map(str.strip, row) for row in layout.sample[:-FOOTER_ROWS])
     if filled(cells) > 1 or first != cells[0].strip() or len(layout.names) == 1:
         return False
@@ -160,7 +179,11 @@ def may_hold_totals(layout: Layout, last_rows: Sequence[list[str]], settings: Se
     while tail and filled(tail[-1]) <= 1 and (not filled(tail[-1]) or is_footer(tail[-1], layout)):
         tail.pop()
     ends = ([row[:width] for row in rows if len(row) >= width] for rows in (head, tail))
-    return settings.totals != "keep" and totals.suspected(*ends)
+    if settings.totals:
+        return settings.totals == "skip"
+    return (
+        len(layout.sample) < 2 * TAIL_ROWS and layout.sample[-1] in tail or totals.suspected(*ends)
+    )
 
 
 def body_of(

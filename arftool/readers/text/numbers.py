@@ -22,7 +22,7 @@ _AMOUNT = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?|-)(?P<inside>\)?)"
     rf"(?P<unit> ?(?:[%°]|{_CURRENCY}|[^\W\d])[^\d()]{{0,12}}?)?(?P<after> ?[-)]?)"
 )
-_CODES = re.compile(r"[1-9]\d?(?:,[1-9]\d?)*")
+_CODES = re.compile(r"-\d+|9+|1?[1-9]?\d(?:,[1-9]?\d)*")
 _QUALIFIED = re.compile(rf"[-<>≤≥=~( ]*{_CURRENCY}? ?[-+]?[\d.,]*\d(?:[-)%*]| \D{{1,12}})?")
 
 
@@ -86,8 +86,11 @@ def lists_codes(counts: Counter[str]) -> bool:
         return False
     lists = [list(map(int, text.split(","))) for text in texts if "," in text]
     singles = {int(text) for text in texts if "," not in text}
-    if not lists or not singles or all(each[1:] == [5] for each in lists):  # halves
+    halves = all(each[1:] == [5] for each in lists) and (len(lists) > 2 or 5 not in singles)
+    if not lists or not singles or halves:
         return False
+    if len(lists) > 3 and all(len(singles.intersection(each)) == len(each) for each in lists):
+        return True
     if all(each == sorted(set(each)) and each[-1] <= 2 * max(singles) + 2 for each in lists):
         return len(lists) > 1 or singles.issuperset(lists[0])
     alone = sum(count for text, count in counts.items() if text.strip().isdecimal())
@@ -121,9 +124,11 @@ def without_unit(texts: Sequence[str]) -> tuple[list[str], str] | None:
         return None
     splits = [_split_amount(text) for text in texts]
     units = Counter(split[1] for split in splits if split)
-    if not units or all(text.strip().startswith("(") for text in texts if not is_missing(text)):
+    if not units:
         return None
     unit = units.most_common(1)[0][0]
+    if not unit and all(text.strip().startswith("(") for text in texts if not is_missing(text)):
+        return None
     bare = [
         split[0] if split and split[1] == unit else "-" if unit and not is_missing(text) else text
         for text, split in zip(texts, splits, strict=True)

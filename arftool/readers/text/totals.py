@@ -8,12 +8,18 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
-from arftool.readers.text.numbers import amount_of, is_missing, shown_mark
+from arftool.readers.text.numbers import amount_of, is_missing, is_number, shown_mark
 
-_WORD = r"(?:(?:grand |sub-?)?totals?|sum|mean|average|overall)"
-TOTAL = re.compile(rf"{_WORD}:?", re.I)
+_SUM, _MEAN = r"(?:grand |sub-?)?totals?|sum", r"mean|average|overall"
+_WORD = rf"(?:{_SUM}|{_MEAN}|count|all)"
+TOTAL = re.compile(rf"(?:{_SUM}):?", re.I)
+SUMMARY = re.compile(rf"(?:{_SUM}|{_MEAN}):?", re.I)
 _NAMED = re.compile(rf"{_WORD}\b.*|.*\b{_WORD}\)?:?", re.I | re.S)
+_STATISTIC = re.compile(rf"{_WORD}|n|s\.?[de]\.?|std?\.? ?dev\w*|median|m(in|ax)(imum)?", re.I)
+MOST_BELOW = 5
+"""So many remarks or further statistics may stand below a grand total."""
 FEWEST_ADDED = 10
 """Sums of fewer values than this, in all, may match by chance."""
 _MOST_COLUMNS = 40
@@ -28,18 +34,26 @@ def suspected(head: Cells, tail: Cells) -> bool:
 
     Each group's total follows it or leads it, so one always stands at an end of the table.
     """
-    for rows in (head, tail[::-1]):
-        if rows and any(_NAMED.fullmatch(cell.strip()) for cell in rows[0]):
+    for rows, reach in ((head, 1), (tail[::-1], MOST_BELOW + 1)):
+        cells = Counter(cell for row in rows for cell in row) if rows[1:] else Counter()
+        outer = [cell for row in rows[1:reach] for cell in row if cells[cell] == 1]
+        if rows and any(_NAMED.fullmatch(cell.strip()) for cell in [*rows[0], *outer]):
             return True
-        for (edge, *others), _ in _number_columns(rows):
-            added, count = 0.0, 0
-            for value in (value for value in others if value and value == value):
-                added, count = added + value, count + 1
-                if count >= 3 and math.isclose(added, edge) and _stands_apart(rows, count):
-                    return True
-            if count >= FEWEST_ADDED and edge >= math.fsum(abs(x) for x in others if x == x):
+        for values, _ in _number_columns(rows):
+            if any(_may_total(values[skip:], rows, skip) for skip in range(min(reach, len(rows)))):
                 return True
     return False
+
+
+def _may_total(values: list[float], rows: Cells, skipped: int) -> bool:
+    """Whether the first value adds up those next to it, or outweighs them all."""
+    (edge, *others), added, count = values, 0.0, 0
+    for value in (value for value in others if value and value == value):
+        added, count = added + value, count + 1
+        enough = count >= (FEWEST_ADDED if skipped else 3)
+        if enough and math.isclose(added, edge) and _stands_apart(rows, count):
+            return True
+    return count >= FEWEST_ADDED and edge >= math.fsum(abs(x) for x in others if x == x)
 
 
 def _stands_apart(rows: Cells, count: int) -> bool:
@@ -53,13 +67,24 @@ def _stands_apart(rows: Cells, count: int) -> bool:
 
 def total_rows(rows: Cells) -> list[int]:
     """The indexes of the rows that are totals, if any."""
-    named = _named_rows(rows)
-    best: list[int] = []
+    named, best = _named_rows(rows), list[int]()
     for values, unit in _number_columns(rows):
-        for order in (range(len(rows)), range(len(rows))[::-1]):
-            found = _named_totals(values, unit, order, named) or _bare_totals(values, unit, order)
-            best = max(best, found, key=len)
+        end = len(rows)
+        while end > max(len(rows) - MOST_BELOW, 1) and values[end - 1] != values[end - 1]:
+            end -= 1
+        for order in (range(end), range(end)[::-1]):
+            found = _block_of_totals(values, unit, order, named)
+            found = found or _named_totals(values, unit, order, named)
+            best = max(best, found or _bare_totals(values, unit, order), key=len)
+    below = rows[max(best) + 1 :] if best else ()
+    if 0 < len(below) <= MOST_BELOW and all(map(_is_remark, below)):
+        best += range(len(rows) - len(below), len(rows))
     return sorted(best)
+
+
+def _is_remark(row: Sequence[str]) -> bool:
+    first, *others = [cell.strip() for cell in row if cell.strip()] or [""]
+    return bool(_STATISTIC.fullmatch(first.rstrip(":"))) or not others and not is_number(first)
 
 
 def label_column(rows: Cells, totals: Sequence[int]) -> int | None:
@@ -77,19 +102,18 @@ def label_column(rows: Cells, totals: Sequence[int]) -> int | None:
     return None
 
 
-def _named_rows(rows: Cells) -> set[int]:
-    """Rows with a cell such as "Total", or "East Total" if no other row has that."""
-    named: set[int] = set()
+def _named_rows(rows: Cells) -> dict[int, str]:
+    """Rows with a cell such as "Total", or "East Total" if few others have that; and that cell."""
+    named: dict[int, str] = {}
     for place in range(min(len(rows[0]), _MOST_COLUMNS)):
         counts = Counter(row[place] for row in rows)
         names = {
             cell
             for cell, count in counts.items()
-            if (_NAMED if 10 * count <= max(len(rows), 10) else TOTAL).fullmatch(cell.strip())
+            if (_NAMED if 10 * count <= max(len(rows), 10) else SUMMARY).fullmatch(cell.strip())
         }
-        named |= (
-            {index for index, row in enumerate(rows) if row[place] in names} if names else set()
-        )
+        if names:
+            named |= {at: row[place].lower() for at, row in enumerate(rows) if row[place] in names}
     return named
 
 
@@ -103,8 +127,12 @@ def _number_columns(rows: Cells) -> Iterator[tuple[list[float], float]]:
             continue
         amounts = {cell: amount_of(cell, mark) for cell in set(cells)}
         values = [math.nan if (value := amounts[cell]) is None else value for cell in cells]
-        decimals = max(len(repr(x).removesuffix(".0").partition(".")[2]) for x in values[:50])
-        yield [value if math.isfinite(value) else math.nan for value in values], 10.0**-decimals
+        unit = _unit(values[: min(50, max(len(values) - MOST_BELOW, 1))])
+        yield [value if math.isfinite(value) else math.nan for value in values], unit
+
+
+def _unit(values: list[float]) -> float:
+    return 10.0 ** -max(len(repr(x).removesuffix(".0").partition(".")[2]) for x in values)
 
 
 class _Groups:
@@ -126,11 +154,12 @@ class _Groups:
         if not self.closed:
             self.starts.append((self.sum, self.count))
 
-    def totalled_by(self, value: float, named: bool) -> bool:
+    def totalled_by(self, value: float, name: str = "") -> bool:
         """Whether a value is the sum of the open group, or of groups up to here.
 
-        A `named` total may also be a mean, or follow a single row.
+        A total with a `name` may follow a single row, and be the mean or count that it says it is.
         """
+        named, averages = bool(name), re.search(rf"\b({_MEAN}|all)\b", name)
         wide = named or self.closed
         for before, count in [*self.starts[-_MOST_GROUPS:], (0.0, 0)] if wide else self.starts[-1:]:
             total, count = self.sum - before, self.count - count
@@ -140,17 +169,35 @@ class _Groups:
             rounding = min(self.unit * math.sqrt(count), abs(value) / (500 if named else 20_000))
             if abs(value - total) <= rounding + 1e-12 * abs(self.sum):
                 return named or value != 0
-            precise = named and count > 2 and abs(value) > 50 * self.unit
-            if precise and abs(value - total / count) <= self.unit / 2 + 1e-12 * abs(value):
+            if "count" in name.split() and value == count > 2:
                 return True
+            if averages and count > 2 and value == value:
+                unit = min(self.unit, _unit([value]))
+                precise = unit < self.unit or abs(value) > 50 * unit
+                if precise and abs(value - total / count) <= unit / 2 + 1e-12 * abs(value):
+                    return True
         return False
 
 
-def _named_totals(values: list[float], unit: float, order: range, named: set[int]) -> list[int]:
+def _block_of_totals(
+    values: list[float], unit: float, order: range, named: dict[int, str]
+) -> list[int]:
+    """Named rows at one end that share out the sum of the others, with or without a grand total."""
+    block = list(takewhile(named.__contains__, reversed(order)))
+    data = [values[index] for index in order[: len(order) - len(block)]]
+    whole = math.fsum(value for value in data if value == value)
+    shared, rounding = math.fsum(values[index] for index in block), unit * math.sqrt(len(data))
+    fits = any(abs(shared - times * whole) <= min(rounding, whole / 500) for times in (1, 2))
+    return block if fits and whole and len(block) > 1 and len(data) >= FEWEST_ADDED else []
+
+
+def _named_totals(
+    values: list[float], unit: float, order: range, named: dict[int, str]
+) -> list[int]:
     """The named rows that add up, if nearly all of them do."""
     groups, found = _Groups(unit), []
     for index in order if named else ():
-        if index in named and groups.totalled_by(values[index], True):
+        if index in named and groups.totalled_by(values[index], named[index]):
             found.append(index)
             groups.close()
         else:
@@ -165,7 +212,7 @@ def _bare_totals(values: list[float], unit: float, order: range) -> list[int]:
     """Rows that each add up the rows before them, if they account for the whole table."""
     groups, found = _Groups(unit), []
     for index in order:
-        if groups.totalled_by(values[index], False):
+        if groups.totalled_by(values[index]):
             found.append(index)
             groups.close()
         else:

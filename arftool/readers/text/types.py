@@ -169,7 +169,7 @@ def _unswapped(
     moments = np.nan_to_num(seconds).astype("datetime64[s]")
     late = moments - moments.astype("datetime64[M]") >= np.timedelta64(12, "D")
     typed_in = ~iso & ~np.isnan(seconds)
-    if iso.sum() < 2 or 3 * typed_in.sum() < iso.sum() or (late != typed_in).any():
+    if iso.sum() < 2 or 3 * typed_in.sum() < iso.sum() or (late != typed_in).mean() > 0.1:
         return seconds
     if not notation.date_order:
         raise AmbiguityError(
@@ -178,7 +178,7 @@ def _unswapped(
             f"as text, or give --date-order {order} to swap them back."
         )
     notes.append(f"In {column.name}, day and month were swapped back in dates up to the 12th.")
-    return [dates.swapped(at) if own else at for at, own in zip(seconds, iso.tolist(), strict=True)]
+    return [dates.swapped(at) if own else at for at, own in zip(seconds, iso & ~late, strict=True)]
 
 
 def _orders(column: Column, notation: Notation) -> Sequence[str]:
@@ -223,7 +223,8 @@ def _stray_error(column: Column, strays: np.ndarray, kind: str) -> ArfError:
     others = int(column.counts()[strays].sum()) - 1
     text = _first(column, strays)
     more = f" ({others:,} more such {'row' if others == 1 else 'rows'})" if others else ""
-    if kind == "number" and numbers.is_number(text) and re.search("[.,]", text):
+    amount = any(numbers.amount_of(text, mark) is not None for mark in ".,")
+    if kind == "number" and amount and re.search("[.,]", text):
         more += ". Its decimal mark is not that of the other numbers, which --decimal sets"
     elif kind == "date" and dates.is_date(text):
         more += " in the order of the others, which --date-order sets"

@@ -4,10 +4,12 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from decimal import Decimal
 
 import duckdb
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 import arftool
@@ -176,3 +178,17 @@ def test_frames_with_integer_names_durations_and_labels(tmp_path):
     frame.to_stata(path := tmp_path / "a.dta", write_index=False, value_labels=labels)
     found, expected = counts(arftool.grow(path), "pandas", in_pandas(pd.read_stata(path)))
     assert found == expected
+
+
+def test_decimals_and_times_of_typed_files(tmp_path):
+    y = np.random.default_rng(2).normal(size=200) + 4 * ((STEP > 10) & (STEP < 24))
+    frame = pd.DataFrame({"x": [Decimal(int(step)) / 10 for step in STEP], "y": y})
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    for language, count in (("pandas", in_pandas(pd.read_parquet(path))), ("sql", in_duckdb(path))):
+        found, expected = counts(arftool.grow(path), language, count)
+        assert found == expected
+    frame["x"] = STEP * 600.0
+    pyreadstat.write_sav(frame, path := tmp_path / "a.sav", variable_format={"x": "TIME8"})
+    found, expected = counts(model := arftool.grow(path), "pandas", in_pandas(pd.read_spss(path)))
+    assert found == expected
+    assert unread_columns([model.fit.subsets[0].rule], model.fit.schema, "sql") == ["x"]
