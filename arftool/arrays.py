@@ -39,6 +39,11 @@ def taken(array: np.ndarray, rows: Ints | Bools | slice) -> np.ndarray:
     return array.compress(rows) if rows.dtype == bool else array.take(rows, mode="wrap")
 
 
+def count(mask: Bools) -> int:
+    """How many are true."""
+    return int(np.count_nonzero(mask))
+
+
 def starts_of(sizes: Ints) -> Ints:
     starts = np.zeros(len(sizes) + 1, np.int64)
     sizes.cumsum(out=starts[1:])

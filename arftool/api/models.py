@@ -51,8 +51,8 @@ class Model(Generic[F]):
     def predict(
         self, data: Data, keep: Sequence[str] = (), shares: bool = False, **options: Any
     ) -> "pd.DataFrame":
-        """A row for each of the data's, in order and under its index: `row`, `node`, `subset`
-        and `prediction`.
+        """A row for each of the data's, in order and under its index: `row`, `node`, `subset`,
+        `prediction` and, for a tree, `subset_estimate`.
 
         `keep` carries columns over, and `shares` adds each class's share or vote. Options say
         how to read a file. `attrs["unplaced"]` counts the rows that a split could not place.
@@ -161,6 +161,11 @@ class TreeModel(Model[Analysis]):
     @property
     def subsets(self) -> "pd.DataFrame":
         return _frame(tables.subsets_table(self.fit))
+
+    @property
+    def variables(self) -> "pd.DataFrame":
+        """Each predictor's own test on all rows, and whether a subset uses it."""
+        return _frame(tables.variables_table(self.fit))
 
     @property
     def rivals(self) -> "pd.DataFrame":

@@ -7,7 +7,9 @@ from arftool.checks.cross_validation import complexity_table
 from arftool.checks.junk import against_junk
 from arftool.checks.sampling import set_aside
 from arftool.checks.validation import validate
+from arftool.discovery import overview
 from arftool.discovery.assembly import trees_of
+from arftool.discovery.leaks import leaks_of
 from arftool.discovery.planning import predictors_of, tree_specs, with_defaults
 from arftool.discovery.subsets import subsets_of
 from arftool.discovery.tested_tree import grow_tested
@@ -52,7 +54,16 @@ def analyse(whole: Dataset, settings: Settings, workers: Workers) -> Analysis:
     subsets = subsets_of(searches, numbers, data, settings, workers)
     record = (settings.for_model(), data.schema, data.source, versions(), len(data))
     analysis = Analysis(
-        *record, tuple(trees), subsets, complexity=complexity, pruned_significant=lost
+        *record,
+        tuple(trees),
+        subsets,
+        complexity=complexity,
+        pruned_significant=lost,
+        variables=overview.variable_tests(searches, subsets, outcome, data),
+        leaks=leaks_of(subsets, outcome, data),
+        detectable=overview.detectable(searches[0], outcome, len(predictors)),
+        rest_estimate=overview.rest_estimate(subsets, outcome, data),
+        predicts_from_leaves=settings.method != "ARF" or settings.significance == "none",
     )
     if settings.bootstrap:
         repeated = stability(asked, trees, subsets, data, predictors, settings, workers)

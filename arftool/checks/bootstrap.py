@@ -1,5 +1,10 @@
-"""Repeating the whole analysis on resamples, to see which findings come back."""
+"""Repeating the whole analysis on resamples, to see which findings come back.
 
+A resample has as many rows as a bootstrap sample has distinct ones, each once. Drawn twice, a row
+would count as two witnesses, and make chance splits look significant.
+"""
+
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -28,6 +33,7 @@ TOP_DEPTH = 3
 MOST_FOLLOWED = 30
 MATCH = 0.5
 """A finding has come back if a resample's shares this much of their joint rows."""
+DRAWN = 0.632
 _BATCH_CELLS = 1 << 18
 
 
@@ -46,11 +52,11 @@ class _Original:
 @dataclass(frozen=True)
 class _Repeat:
     """One resampled tree: its first variable, the variables in its subsets, and for each
-    original that came back, by index, the rule it came back as and that rule's optimism."""
+    original that came back, by index, the rule that it came back as."""
 
     first: int | None
     used: set[int]
-    matches: dict[int, tuple[Rule, float]]
+    matches: dict[int, Rule]
 
 
 def stability(
@@ -70,17 +76,13 @@ def stability(
         repeat = partial(_repeat, spec, cp, originals, data, predictors.ranked(), settings)
         repeats += chain(*workers.map_batches(repeat, pieces, "resamples", len(data) > THREAD_ROWS))
 
-    splits, recurring = [], []
+    splits: list[Recurrence] = []
+    recurring: list[Recurrence] = []
     for index, original in enumerate(originals):
         matches = [each.matches[index] for each in repeats if index in each.matches]
-        spreads = _spreads(original, [rule for rule, _ in matches])
+        spreads = _spreads(original, matches)
         recurrence = Recurrence(original.number, len(matches) / settings.bootstrap, spreads)
-        if original.variable is not None:
-            splits.append(recurrence)
-            continue
-        mean = subsets[original.number - 1].mean
-        corrected = mean - float(np.mean([each for _, each in matches])) if matches else None
-        recurring.append(replace(recurrence, corrected_mean=corrected))
+        (recurring if original.variable is None else splits).append(recurrence)
 
     def shares(variables: Iterable[int]) -> tuple[float, ...]:
         counts = np.bincount(np.fromiter(variables, int), minlength=len(predictors))
@@ -116,23 +118,23 @@ def _repeat(
     settings: Settings,
     batch: range,
 ) -> list[_Repeat]:
-    size = len(data)
-    draws = [
-        np.sort(stream(settings.seed, "bootstrap", i).integers(size, size=size)) for i in batch
-    ]
-    sample = Sample(np.concatenate(draws), np.full(len(batch), size), repeats=True)
+    size = math.ceil(DRAWN * len(data))
+    streams = (stream(settings.seed, "bootstrap", each) for each in batch)
+    draws = [np.sort(random.choice(len(data), size, replace=False)) for random in streams]
+    sample = Sample(np.concatenate(draws), np.full(len(batch), size))
     plan = spec.plan.without_rivals()
     whole = outcome_of(data, settings.statistic)
     found = grow_tested(replace(spec, plan=plan), whole, data, predictors, sample).pruned(cp)
-    tree_of_lead = found.grown.tree_of()[found.tests.node]
+    tree_of_test = found.grown.tree_of()[found.tests.node]
     return [
-        _compare(found, np.flatnonzero(tree_of_lead == tree), originals, data, rows, settings)
+        _compare(found, tree, np.flatnonzero(tree_of_test == tree), originals, data, rows, settings)
         for tree, rows in enumerate(draws)
     ]
 
 
 def _compare(
     found: TestedTree,
+    root: int,
     tests: np.ndarray,
     originals: list[_Original],
     data: Dataset,
@@ -140,10 +142,9 @@ def _compare(
     settings: Settings,
 ) -> _Repeat:
     table, targets, resample = found.tests, found.spec.targets, data.take(drawn)
-    whole = outcome_of(data, settings.statistic)
-    best: dict[int, tuple[float, Rule, float]] = {}
+    best: dict[int, tuple[float, Rule]] = {}
 
-    def offer(aim: tuple[str | None, int, int | None], rule: Rule, mean: float | None) -> None:
+    def offer(aim: tuple[str | None, int, int | None], rule: Rule) -> None:
         rows = None
         for index, original in enumerate(originals):
             if (original.target, original.sign, original.variable) != aim:
@@ -153,8 +154,7 @@ def _compare(
                 rows | original.rows
             )
             if overlap >= MATCH and overlap > best.get(index, (0,))[0]:
-                honest = 0 if mean is None else whole.target(aim[0]).take(rows).estimate()
-                best[index] = (overlap, rule, (mean or 0) - honest)
+                best[index] = (overlap, rule)
 
     first = None
     used: set[int] = set()
@@ -163,15 +163,12 @@ def _compare(
         variable = found.conditions.of_node(node).variable
         first = variable if found.grown.nodes.depth[node] == 1 else first
         aim = (targets[table.target[test]], int(table.sign[test]), variable)
-        offer(aim, found.conditions.rule(node), None)
-    for sought, finding in aimed_findings(
-        found, tests[table.significant[tests]], resample, settings
-    ):
-        target = targets[sought.target]
-        mean = whole.take(drawn[finding.rows]).target(target).estimate()
-        offer((target, sought.sign, None), finding.rule, mean)
-        used.update(condition.variable for condition in finding.rule)
-    return _Repeat(first, used, {index: match[1:] for index, match in best.items()})
+        offer(aim, found.conditions.rule(node))
+    for aimed in aimed_findings(found, root, tests, resample, settings):
+        for finding in aimed.findings:
+            offer((targets[aimed.aim.target], aimed.aim.sign, None), finding.rule)
+            used.update(condition.variable for condition in finding.rule)
+    return _Repeat(first, used, {index: match[1] for index, match in best.items()})
 
 
 def _spreads(original: _Original, rules: list[Rule]) -> tuple[BoundSpread, ...]:

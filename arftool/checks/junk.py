@@ -39,7 +39,7 @@ def against_junk(
         return trees
     sample = Sample(np.concatenate([rows for _, rows in split]), np.array([n.n for n, _ in split]))
     own = spec.plan.without_rivals()
-    plan = Plan(own.rules, max_depth=1)
+    plan = Plan(replace(own.rules, bins=0), max_depth=1)
     outcome = spec.grown_on(outcome_of(data, settings.statistic))
     play = partial(_junk_scores, predictors, outcome, plan, sample, settings)
     large = len(data) * len(predictors) > THREAD_CELLS

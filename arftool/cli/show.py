@@ -7,7 +7,7 @@ from arftool.cli.output import echo_table
 from arftool.errors import UsageError
 from arftool.words import listed
 
-TREE_TABLES = ("tree", "nodes", "subsets", "rivals", "complexity")
+TREE_TABLES = ("tree", "nodes", "subsets", "variables", "rivals", "complexity")
 ENSEMBLE_TABLES = ("importance", "errors")
 
 

@@ -6,6 +6,7 @@ from typing import Any, cast, get_args
 
 import numpy as np
 
+from arftool.discovery.depth_tests import ROOT_BINS
 from arftool.discovery.significance import Tester
 from arftool.errors import ArfError, UsageError
 from arftool.growth.plan import Plan
@@ -80,14 +81,14 @@ def tree_specs(settings: Settings, schema: Schema) -> list[TreeSpec]:
     targets: tuple[str | None, ...] = schema.targets or (None,)
     plan, direction = plan_for(settings, schema), cast(Sought, settings.direction)
 
-    def tester(families: int) -> Tester:
+    def tester(signs: int) -> Tester:
         limits = (settings.method == "ARF", settings.max_depth)
-        return Tester(settings.significance, settings.alpha, families, *limits)
+        return Tester(settings.significance, settings.alpha, len(targets), signs, *limits)
 
     if settings.method in ("CART", "PURITY"):
-        return [TreeSpec(targets, True, direction, 1, plan, tester(len(targets)))]
+        return [TreeSpec(targets, True, direction, 1, plan, tester(1))]
     signs: list[Direction] = [each for each in get_args(Direction) if direction in (each, "both")]
-    shared = tester(len(targets) * len(signs))
+    shared = tester(len(signs))
     return [
         TreeSpec((target,), False, each, 1 if each == "high" else -1, plan, shared)
         for target in targets
@@ -100,9 +101,10 @@ def plan_for(settings: Settings, schema: Schema) -> Plan:
     outcome = outcome_for(schema, settings.statistic)
     criterion = _criterion(settings, outcome)
     keep = 1 if settings.method in ENSEMBLES else 1 + RIVALS
+    bins = ROOT_BINS * (criterion.intervals and settings.significance == "adjusted")
     prunes_by_impurity = outcome.additive and criterion.statistics != "spread"
     return Plan(
-        SplitRules(criterion, settings.min_size or 1, settings.quantiles, keep),
+        SplitRules(criterion, settings.min_size or 1, settings.quantiles, keep, bins),
         min_split=settings.min_split or 2,
         max_depth=settings.max_depth,
         least_impurity=(settings.cp or 0.0) * prunes_by_impurity,

@@ -12,8 +12,7 @@ from functools import reduce
 import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints
-from arftool.discovery.scored_rows import Evidence, EvidenceCurve, ScoredRows
-from arftool.growth import bounds
+from arftool.discovery.scored_rows import Evidence, ScoredRows
 from arftool.growth.conditions import as_levels
 from arftool.inference.moments import Moments
 from arftool.model.condition import Condition, Rule, merged
@@ -49,8 +48,9 @@ def refined(
     newcomers = [variable for variable in fitting.conditions if variable not in costs]
     most = math.log(ENTRY_P) - one_of_many
     earned = [variable for variable in newcomers if fitting.keep_if_telling(variable, most)]
-    if earned != newcomers:
-        fitting.settle(costs | dict.fromkeys(earned, one_of_many))
+    if newcomers:  # the split's own variable may only have stood in for those that join it
+        paying = [*earned, own_variable] if earned else []
+        fitting.settle(costs | dict.fromkeys(paying, one_of_many))
     return tuple(fitting.conditions.values()), fitting.inside
 
 
@@ -58,7 +58,7 @@ class _Fitting:
     """`anchored` is of the rows that are both inside and in the original `node`."""
 
     def __init__(self, rule: Rule, scored: ScoredRows) -> None:
-        self.scored, self.everyone = scored, np.ones(len(scored.score), bool)
+        self.scored, self.everyone = scored, scored.everyone
         self.conditions = {condition.variable: condition for condition in rule}
         self.met = {each.variable: each.holds(scored.columns[each.variable]) for each in rule}
         self.inside = self.node = self._pool(None)
@@ -140,9 +140,8 @@ def halves(rule: Rule, inside: Bools, scored: ScoredRows) -> tuple[Rule, Rule] |
         start = int(sums[: end + 1].argmax())
         parts = (sums[start], sums[start] - sums[end], sums[-1] - sums[end])
         if min(parts) > math.log(count * len(rule)) + BOUND_COST:
-            high = _high(scored, own.variable, curve, start)
-            below = Condition(own.variable, high=high, high_strict=not scored.closed_bounds)
-            above = Condition(own.variable, _low(scored, own.variable, curve, end), missing=True)
+            below = scored.between(own.variable, None, curve.around(start))
+            above = scored.between(own.variable, curve.around(end), None, True)
             return merged([*rule, below]), merged([*rule, above])
     return None
 
@@ -194,24 +193,9 @@ def _refit_range(
         return Condition(variable, levels=(), missing=True)
     start = start and best_start(end, 1, _likelihood_median)
     end = end if end == last else best_end(start, last - 1, _likelihood_median)
-    low = _low(scored, variable, curve, start) if start else None
-    high = _high(scored, variable, curve, end) if end < last else None
-    strict = high is not None and not scored.closed_bounds
-    condition = Condition(variable, low, high, False, strict, None, missing > 0)
+    low, high = curve.around(start) if start else None, curve.around(end) if end < last else None
+    condition = scored.between(variable, low, high, missing > 0)
     return as_levels(condition, scored.variables[variable])
-
-
-def _low(scored: ScoredRows, variable: int, curve: EvidenceCurve, first: int) -> float:
-    below, above = curve.around(first)
-    if scored.closed_bounds:
-        return bounds.lower_bound(below, above)
-    return bounds.cut_between(below, above, scored.variables[variable].kind in ("date", "datetime"))
-
-
-def _high(scored: ScoredRows, variable: int, curve: EvidenceCurve, end: int) -> float:
-    if scored.closed_bounds:
-        return bounds.upper_bound(*curve.around(end))
-    return _low(scored, variable, curve, end)
 
 
 def _likelihood_median(log_likelihoods: Floats) -> int:

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints, run_edges
 from arftool.discovery.sorter import Sorter
+from arftool.growth import bounds
 from arftool.inference.moments import Moments
-from arftool.inference.tails import log_numeric_tail
+from arftool.model.condition import Condition
 from arftool.model.schema import Variable
 from arftool.outcomes import Outcome
 from arftool.workers import lazy
@@ -18,6 +20,8 @@ _UNIT = 2.0**32
 """Scores are summed in fixed point, which is quicker and does not depend on their order."""
 
 S = TypeVar("S", Floats, float)
+Gap = Sequence[float]
+"""The values on each side of a bound."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,11 @@ class ScoredRows:
         """Of all the rows' scores."""
         return Moments.of(self.score)
 
+    @lazy
+    def everyone(self) -> Bools:
+        """A mask of all the rows."""
+        return np.ones(len(self.score), bool)
+
     def among(self, rows: Bools) -> Moments:
         """The moments of these rows' scores."""
         return Moments.of(self.score.compress(rows))
@@ -54,11 +63,23 @@ class ScoredRows:
     def log_p(self, higher: Bools, pool: Bools) -> float:
         """The permutation test of some of a pool's rows against its others. Unlike a z score, it is
         not swayed by a few extreme rows."""
-        scores, others = self.score.compress(pool), self.among(pool & ~higher)
-        if self.contrast(self.among(higher), others) <= 0 or scores.min() == scores.max():
+        inside, others = self.among(higher), self.among(pool & ~higher)
+        if self.contrast(inside, others) <= 0 or (inside + others).variance < 1e-12:
             return 0.0
-        standardised, starts = (scores - scores.mean()) / scores.std(), np.array([0, len(scores)])
-        return float(log_numeric_tail(standardised, higher.compress(pool), starts)[0])
+        return self.outcome.take(pool).compare(higher.compress(pool)).log_p().item()
+
+    def between(
+        self, variable: int, low: Gap | None, high: Gap | None, missing: bool = False
+    ) -> Condition:
+        """The range whose bounds lie in these gaps between values. None is no bound."""
+        whole = self.variables[variable].kind in ("date", "datetime")
+        cut = partial(bounds.cut_between, whole=whole)
+        lower, upper = (
+            (bounds.lower_bound, bounds.upper_bound) if self.closed_bounds else (cut, cut)
+        )
+        strict = high is not None and not self.closed_bounds
+        ends = (None if low is None else lower(*low), None if high is None else upper(*high))
+        return Condition(variable, *ends, False, strict, None, missing)
 
     def along(self, variable: int, pool: Bools, evidence: "Evidence") -> "EvidenceCurve":
         """The running evidence of a pool's rows, in order of a variable."""

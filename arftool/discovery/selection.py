@@ -3,12 +3,15 @@
 import math
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import chain
 
 import numpy as np
 
 from arftool.arrays import Bools, Ints
 from arftool.discovery.refinement import DILUTION_Z, halves, refined
 from arftool.discovery.scored_rows import ScoredRows
+from arftool.discovery.simplifying import simplified
+from arftool.discovery.subset_tests import SubsetTests
 from arftool.model.condition import Rule, selected
 from arftool.workers import Workers
 
@@ -23,18 +26,23 @@ THREAD_ROWS = 50_000
 
 @dataclass(frozen=True)
 class Seed:
-    """A significant split's favoured node. `lead` is its index among the tests."""
+    """The side that a significant split favours. `node` is that side, or the root if the tree
+    passed the split over. `parent` is the rule of the rows that were split."""
 
-    lead: int
+    node: int
     rule: Rule
+    parent: Rule
     variable: int
     others: tuple[int, ...]
     """Variables that competed on the way to the node, or for its own split."""
     z: float
+    p_adjusted: float
 
 
 @dataclass(frozen=True)
 class Finding:
+    """A subset before it is ranked among those of other targets and directions."""
+
     seed: Seed
     rule: Rule
     rows: Ints
@@ -42,24 +50,42 @@ class Finding:
     distance: float
     """Standard errors from the whole data's mean, in the direction sought."""
     local: bool
+    log_nominal: float = math.nan
+    log_adjusted: float = math.nan
+    """The logs of its own p-values, if it has been tested."""
+
+    def inside(self, size: int) -> Bools:
+        """Its rows, as a mask of so many."""
+        inside = np.zeros(size, bool)
+        inside[self.rows] = True
+        return inside
 
 
 def findings(
-    seeds: list[Seed], scored: ScoredRows, refine: bool, workers: Workers
+    seeds: list[Seed], scored: ScoredRows, tests: SubsetTests | None, refine: bool, workers: Workers
 ) -> list[Finding]:
-    """Seeds come strongest split first, which decides the node that alike subsets are put to."""
+    """Seeds come strongest split first, which decides the node that alike subsets are put to.
+
+    With `tests`, a subset that fails its own is local.
+    """
+    known: dict[Rule, tuple[float, float]] = {}
+
+    def tested(finding: Finding) -> Finding:
+        if finding.local or tests is None:
+            return finding
+        if finding.rule not in known:
+            known[finding.rule] = tests.log_p(finding.rule, finding.inside(len(scored.score)))
+        nominal, adjusted = known[finding.rule]
+        fails = adjusted > math.log(tests.alpha)
+        return replace(finding, local=fails, log_nominal=nominal, log_adjusted=adjusted)
 
     def follow(seed: Seed) -> list[Finding]:
         finding = _measured(seed, seed.rule, selected(seed.rule, scored.columns), scored)
-        better = _refined(seed, scored) if refine and not finding.local else []
-        return [each for each in better if not each.local] or [finding]
+        better = map(tested, _refined(seed, scored) if refine and not finding.local else [])
+        return [each for each in better if not each.local] or [tested(finding)]
 
-    found = [
-        each
-        for some in workers.map(follow, seeds, len(scored.score) > THREAD_ROWS)
-        for each in some
-    ]
-    found.sort(key=lambda finding: -round(finding.distance, 6))
+    found = list(chain(*workers.map(follow, seeds, len(scored.score) > THREAD_ROWS)))
+    found.sort(key=lambda finding: (finding.local, -round(finding.distance, 6)))
     return _distinct(found, scored) if refine and len(found) > 1 else found
 
 
@@ -68,7 +94,7 @@ def _refined(seed: Seed, scored: ScoredRows) -> list[Finding]:
     parts = halves(rule, inside, scored) or ()
     masks = [selected(part, scored.columns) for part in parts]
     if not parts or min(map(np.count_nonzero, masks)) < scored.min_size:
-        return [_measured(seed, rule, inside, scored)]
+        return [_measured(seed, *simplified(rule, inside, scored), scored)]
     # Each half is refitted with the other made to look ordinary, so that they stay apart.
     ordinary = (scored.moments - scored.among(inside)).mean
     views = [replace(scored, score=np.where(mask, ordinary, scored.score)) for mask in masks[::-1]]
@@ -90,8 +116,7 @@ def _distinct(ranked: list[Finding], scored: ScoredRows) -> list[Finding]:
     """Drop a subset that repeats a better one, or that owes its mean to more extreme ones."""
     kept: list[tuple[Finding, Bools]] = []
     for finding in ranked:
-        inside = np.zeros(len(scored.score), bool)
-        inside[finding.rows] = True
+        inside = finding.inside(len(scored.score))
         if not any(_repeats(finding, inside, *better, scored) for better in kept):
             kept.append((finding, inside))
 
@@ -103,7 +128,7 @@ def _distinct(ranked: list[Finding], scored: ScoredRows) -> list[Finding]:
         least_z = STANDS_OUT_Z / 2 if finding is ranked[0] else DILUTION_Z
         if mostly_its_own or scored.contrast(scored.among(rest), background) > least_z:
             needed.add(id(finding))
-            explained |= inside
+            explained |= inside & (not finding.local)
     return [finding for finding, _ in kept if id(finding) in needed]
 
 

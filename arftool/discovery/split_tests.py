@@ -22,7 +22,6 @@ class SplitTests:
     p_nominal: Floats
     p_adjusted: Floats
     significant: Bools
-    log_search: Floats
 
     def only(self, kept: Bools | Ints) -> "SplitTests":
         """Some of the tests."""
@@ -35,8 +34,8 @@ def split_tests(
     """`sign` is that of the response the tree was grown on."""
     nodes, choices = grown.nodes, grown.choices
     tested = np.flatnonzero(choices.taken & bool(len(choices.tests)))
-    parent, shape = choices.node[tested], (3, targets, len(tested))
-    inside_z, p_adjusted, log_search = choices.tests[:, tested].reshape(shape)
+    parent, shape = choices.node[tested], (2, targets, len(tested))
+    inside_z, p_adjusted = choices.tests[:, tested].reshape(shape)
     child = np.full((4, len(nodes.n)), -1)
     born = np.flatnonzero(nodes.parent >= 0)
     child[nodes.part[born], nodes.parent[born]] = born
@@ -57,7 +56,4 @@ def split_tests(
     p_adjusted = spread(p_adjusted)
     significant = (p_nominal if tester.mode == "nominal" else p_adjusted) <= tester.alpha
     target = spread(np.arange(len(inside_z))[:, None])
-    search = spread(log_search)
-    return SplitTests(
-        node.ravel(), target, signs, z * signs, p_nominal, p_adjusted, significant, search
-    )
+    return SplitTests(node.ravel(), target, signs, z * signs, p_nominal, p_adjusted, significant)

@@ -1,116 +1,181 @@
 """The list of interesting subsets: found for each target and direction, ranked and measured."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arftool.arrays import Ints
+from arftool.arrays import Bools, Floats, Ints
+from arftool.discovery.headlines import MOST_HEADLINES, beyond_trend, overlaps, stories
+from arftool.discovery.optimism import Optimism, optimism
 from arftool.discovery.scored_rows import ScoredRows
-from arftool.discovery.selection import MOST_REFINED, Finding, Seed, findings
+from arftool.discovery.seeds import Aim, passed_over, tree_seeds
+from arftool.discovery.selection import Finding, findings
+from arftool.discovery.sharing import LEAST_LOG_P
 from arftool.discovery.sorter import Sorter
+from arftool.discovery.subset_tests import SubsetTests
 from arftool.discovery.tested_tree import TestedTree
-from arftool.inference.intervals import ORDINARY, critical_value
 from arftool.model.condition import selected
 from arftool.model.findings import Subset
 from arftool.model.schema import Dataset
 from arftool.options.settings import Settings
-from arftool.outcomes import outcome_of
+from arftool.outcomes import Outcome, outcome_of
 from arftool.workers import SERIAL, Workers
 
 
 @dataclass(frozen=True)
-class Aim:
-    """A target, as an index among its search's targets, and a direction, as a sign."""
+class Aimed:
+    """The findings for one target and direction, best first, and the rows as scored for it."""
 
-    target: int
-    sign: int
+    tree: TestedTree
+    aim: Aim
+    scored: ScoredRows
+    findings: list[Finding]
+
+    def trend(self, finding: Finding, root: int = 0) -> int:
+        """1 or -1 if the finding is one range of a variable that the response simply rises or
+        falls with; and otherwise 0."""
+        if not self.tree.roots or len(finding.rule) > 1 or finding.rule[0].levels == ():
+            return 0
+        tests, variable = self.tree.roots[self.aim.target], finding.rule[0].variable
+        holds = tests.p_adjusted[variable, root] <= self.tree.spec.tester.alpha
+        sign = self.tree.spec.sign * (1 if tests.rises[variable, root] else -1)
+        return sign if holds and tests.shape(variable, root) == "trend" else 0
 
 
 def aimed_findings(
-    search: TestedTree, tests: Ints, data: Dataset, settings: Settings, workers: Workers = SERIAL
-) -> Iterator[tuple[Aim, Finding]]:
-    """The findings that these significant tests of one tree give, on that tree's rows."""
-    table, sorter = search.tests, Sorter(data.columns)
-    whole = outcome_of(data, settings.statistic)
-    for aim in dict.fromkeys(map(Aim, table.target[tests].tolist(), table.sign[tests].tolist())):
-        outcome = whole.target(search.spec.targets[aim.target]).turned(aim.sign)
+    tree: TestedTree,
+    root: int,
+    tests: Ints,
+    data: Dataset,
+    settings: Settings,
+    workers: Workers = SERIAL,
+) -> Iterator[Aimed]:
+    """The findings of one of the grown trees, given its root, its tests and its rows."""
+    sorter, whole, spec = Sorter(data.columns), outcome_of(data, settings.statistic), tree.spec
+    signs = {"high": [1], "low": [-1], "both": [1, -1]}[spec.direction]
+    for aim in (Aim(target, sign) for target in range(len(spec.targets)) for sign in signs):
+        by_variable = tree.roots[aim.target].p_adjusted[:, root] if tree.roots else None
+        seeds = tree_seeds(tree, tests, aim, settings.no_refine)
+        if not seeds and (by_variable is None or by_variable.min() > settings.alpha):
+            continue
+        outcome = whole.target(spec.targets[aim.target]).turned(aim.sign)
         limits = (settings.min_size or 1, settings.method == "ARF")
         scores = outcome.refinement_scores()
         scored = ScoredRows(sorter, data.schema.predictors, outcome, scores, *limits)
-        own = tests[(table.target[tests] == aim.target) & (table.sign[tests] == aim.sign)]
-        if len(own) > MOST_REFINED and not settings.no_refine:
-            nodes = table.node[own]
-            excess = aim.sign * search.excess(aim.target, nodes)
-            own = own[(-excess * np.sqrt(search.grown.nodes.n[nodes])).argsort()[:MOST_REFINED]]
-        own = own[np.lexsort((-np.abs(table.z[own]), table.p_adjusted[own]))]
-        seeds = [_seed(search, lead) for lead in own.tolist()]
-        for finding in findings(seeds, scored, not settings.no_refine, workers):
-            yield aim, finding
+        seeds += passed_over(tree, root, aim, seeds, scored)
+        trees = spec.tester.targets * spec.tester.signs
+        own = (
+            None if by_variable is None else SubsetTests(scored, settings.alpha, trees, by_variable)
+        )
+        aimed = Aimed(
+            tree, aim, scored, findings(seeds, scored, own, not settings.no_refine, workers)
+        )
+        yield aimed if settings.no_refine else _one_to_a_trend(aimed, root)
+
+
+def _one_to_a_trend(aimed: Aimed, root: int) -> Aimed:
+    tops: dict[int, Finding] = {}
+    kept = []
+    for finding in aimed.findings:
+        trend = aimed.trend(finding, root) * aimed.aim.sign
+        top = tops.setdefault(finding.rule[0].variable, finding) if trend else finding
+        if top is finding or beyond_trend(finding, top, trend > 0, aimed.scored):
+            kept.append(finding)
+    return replace(aimed, findings=kept)
 
 
 def subsets_of(
-    searches: list[TestedTree],
+    trees: list[TestedTree],
     numbers: list[Ints],
     data: Dataset,
     settings: Settings,
     workers: Workers,
 ) -> tuple[Subset, ...]:
-    """`numbers` gives each search's node numbers."""
-    found, first_tree = [], 0
-    for search, number in zip(searches, numbers, strict=True):
-        significant = np.flatnonzero(search.tests.significant)
-        for aim, finding in aimed_findings(search, significant, data, settings, workers):
-            node = int(number[search.tests.node[finding.seed.lead]])
-            tree = first_tree + aim.target
-            found.append((finding, _subset(search, aim, finding, tree, node, data, settings)))
-        first_tree += len(search.spec.targets)
-    found.sort(key=lambda each: -round(each[0].distance, 6))
-    subsets = [replace(subset, rank=rank) for rank, (_, subset) in enumerate(found, 1)]
+    """Headlines first, and local subsets last. `numbers` gives each tree's node numbers."""
+    whole, first_tree = outcome_of(data, settings.statistic), 0
+    found: list[tuple[Finding, Subset]] = []
+    candidates: list[tuple[bool, Finding]] = []
+    for tree, number in zip(trees, numbers, strict=True):
+        for aimed in aimed_findings(
+            tree, 0, np.arange(len(tree.tests.node)), data, settings, workers
+        ):
+            place = first_tree + aimed.aim.target
+            for finding in aimed.findings:
+                subset = _subset(aimed, finding, whole, settings)
+                found.append((finding, replace(subset, tree=place, node=int(number[subset.node]))))
+            told = stories(aimed.findings, aimed.scored)
+            candidates += [(finding is not told[0], finding) for finding in told]
+        first_tree += len(tree.spec.targets)
+    leading = _headlines(candidates, len(data))
+    found.sort(key=lambda x: (id(x[0]) not in leading, x[0].local, -round(x[0].distance, 6)))
+    subsets = [
+        replace(subset, rank=rank, headline=id(finding) in leading)
+        for rank, (finding, subset) in enumerate(found, 1)
+    ]
     return tuple(_nested(subsets, [finding.rows for finding, _ in found], data))
 
 
-def _seed(search: TestedTree, lead: int) -> Seed:
-    node = int(search.tests.node[lead])
-    variable = search.conditions.of_node(node).variable
-    rule, z = search.conditions.rule(node), abs(float(search.tests.z[lead]))
-    return Seed(lead, rule, variable, search.contenders(node), z)
+def _headlines(candidates: list[tuple[bool, Finding]], size: int) -> dict[int, Bools]:
+    """The rows of each, by its id. The best for each target and direction come before others."""
+    leading: dict[int, Bools] = {}
+    for _, finding in sorted(candidates, key=lambda x: (x[0], -round(x[1].distance, 6))):
+        inside = finding.inside(size)
+        if len(leading) < MOST_HEADLINES and not any(overlaps(inside, x) for x in leading.values()):
+            leading[id(finding)] = inside
+    return leading
 
 
-def _subset(
-    search: TestedTree,
-    aim: Aim,
-    found: Finding,
-    tree: int,
-    node: int,
-    data: Dataset,
-    settings: Settings,
-) -> Subset:
-    tests, lead, statistic = search.tests, found.seed.lead, settings.statistic
-    target, adjusted = search.spec.targets[aim.target], settings.significance == "adjusted"
-    outcome = outcome_of(data, statistic).target(target)
-    inside, outside = outcome.take(found.rows), np.ones(len(data), bool)
-    outside[found.rows] = False
-    # The search pushes a subset's mean away from the rest, so only the near side needs more room.
-    near = critical_value(tests.log_search[lead]) if adjusted else ORDINARY
-    ci_low, ci_high = inside.interval(*(near, ORDINARY)[:: aim.sign])
+def _subset(aimed: Aimed, found: Finding, whole: Outcome, settings: Settings) -> Subset:
+    scored, seed, sign = aimed.scored, found.seed, aimed.aim.sign
+    target, adjusted = (
+        aimed.tree.spec.targets[aimed.aim.target],
+        settings.significance == "adjusted",
+    )
+    outcome, inside = whole.target(target), found.inside(len(whole))
+    own, among = outcome.take(found.rows), selected(seed.parent * found.local, scored.columns)
+    log_nominal, log_adjusted, fitted = found.log_nominal, found.log_adjusted, found.rule
+    if found.local or not adjusted:
+        log_nominal = scored.outcome.take(among).compare(inside[among]).log_p().item()
+        log_adjusted = max(math.log(seed.p_adjusted), log_nominal) if adjusted else log_nominal
+        fitted = tuple(each for each in fitted if each not in seed.parent or not found.local)
+    margin = math.log(settings.alpha) - log_adjusted
+    flattery = optimism(fitted, inside, among, log_nominal, max(margin, 0), scored)
+    corrected, ci_low, ci_high = _corrected(own, flattery, sign).clip(*outcome.limits).tolist()
+    if not (adjusted and own.has_interval):
+        ci_low, ci_high = own.interval()
     return Subset(
         rank=0,
-        tree=tree,
-        node=node,
+        tree=0,
+        node=seed.node,
         target=target,
-        direction="high" if aim.sign > 0 else "low",
+        direction="high" if sign > 0 else "low",
         rule=found.rule,
-        n=len(inside),
-        mean=inside.estimate(),
-        rest_mean=outcome.take(outside).estimate(),
+        n=len(own),
+        mean=own.estimate(),
+        rest_mean=outcome.take(~inside).estimate(),
         overall_mean=outcome.estimate(),
         ci_low=ci_low,
         ci_high=ci_high,
-        p_nominal=float(tests.p_nominal[lead]),
-        p_adjusted=float(tests.p_adjusted[lead]) if adjusted else None,
+        p_nominal=math.exp(max(log_nominal, LEAST_LOG_P)),
+        p_adjusted=math.exp(max(log_adjusted, LEAST_LOG_P)) if adjusted else None,
         local=found.local,
+        p_split=float(seed.p_adjusted) if adjusted else None,
+        corrected_mean=corrected,
+        trend=0 if found.local else aimed.trend(found),
     )
+
+
+def _corrected(own: Outcome, flattery: Optimism, sign: int) -> Floats:
+    """The corrected figure, and the two ends of its interval."""
+    reaches = np.array(
+        [0, flattery.shift, flattery.near, flattery.near - flattery.shift, -flattery.far]
+    )
+    plain, corrected, near, unshifted, far = sign * own.shifted(-sign * reaches)
+    # Skew draws a far-off limit in, which must not leave it next to the corrected figure.
+    near = min(near, unshifted + corrected - plain)
+    return np.array([sign * corrected, *sorted([sign * near, sign * far])])
 
 
 def _nested(subsets: list[Subset], rows: list[Ints], data: Dataset) -> Iterator[Subset]:

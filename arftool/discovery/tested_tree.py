@@ -1,12 +1,13 @@
 """A tree that has been grown, with its splits tested, ready to be pruned."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints
 from arftool.discovery.planning import TreeSpec
+from arftool.discovery.root_tests import RootTests
 from arftool.discovery.split_tests import SplitTests, split_tests
 from arftool.growth.conditions import Conditions
 from arftool.growth.grower import grow
@@ -29,6 +30,8 @@ class TestedTree:
     conditions: Conditions
     tests: SplitTests
     kept: Bools
+    roots: list[RootTests]
+    """For each target, if the tests are adjusted and a root could be split."""
 
     @cached_property
     def worth(self) -> Floats:
@@ -74,8 +77,11 @@ def grow_tested(
 ) -> TestedTree:
     """Grow a tree on all rows, or one on each part of the sample, and test its splits."""
     tester, plan, outcome = spec.tester, spec.plan, spec.grown_on(whole)
-    test = tester.test if tester.intervals or tester.mode != "none" else None
+    roots: list[RootTests] = []
+    test = partial(tester.test, roots) if tester.intervals or tester.mode != "none" else None
     grown = grow(predictors, outcome, plan, sample, test, workers=workers)
     tests = split_tests(grown, tester, len(spec.targets), spec.direction, spec.sign)
     conditions = Conditions(grown, predictors, data.schema.predictors, plan.rules)
-    return TestedTree(spec, outcome, grown, conditions, tests, np.ones_like(grown.nodes.n, bool))
+    return TestedTree(
+        spec, outcome, grown, conditions, tests, np.ones_like(grown.nodes.n, bool), roots
+    )

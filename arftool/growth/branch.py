@@ -107,6 +107,8 @@ class Branch:
         rules = (
             plan.rules if forced is None else replace(plan.rules, keep=len(self.task.predictors))
         )
+        if self.depth and rules.bins:
+            rules = replace(rules, bins=rules.bins // 2)
         scored = ScoredNodes.of(frontier.outcome.scores(rules.criterion.statistics), rules)
         ordering = self._ordering(workers)
         found = ordering.search(scored, workers)
@@ -119,8 +121,11 @@ class Branch:
                 if isinstance(ordering, BinnedSearch):
                     ordering.count_values(found, int(picks.segment[0]))
                 evidence = (children.inside(self.rows), self.lineage.inherited[:, winners])
-                setting = (self.depth, forced is not None, rules.min_size)
-                decisions = tester(ProposedSplits(*setting, frontier, found, picks, *evidence))
+                setting = (self.depth, forced is not None, rules, frontier, ordering)
+                decisions = tester(ProposedSplits(*setting, found, picks, *evidence, workers))
+            if decisions.instead is not None:
+                picks = choose(scored, found, ordering, forced, decisions.instead)
+                children = children_of(picks, scored, ordering)
         made = np.zeros(len(frontier.sizes), np.bool_)
         made[winners] = decisions.made
         self._rest(frontier, self.lineage.ids, ~made)
@@ -148,8 +153,7 @@ class Branch:
         variables = np.arange(len(task.predictors))[:, None]
         if mtry and task.random:
             variables = _draw(task.random, len(variables), mtry, len(frontier.sizes))
-        where = (frontier.rows, frontier.starts, task.sample.repeats)
-        ordering = Ordering.of_rows(task.predictors, variables, *where)
+        ordering = Ordering.of_rows(task.predictors, variables, frontier.rows, frontier.starts)
         self.ordering = None if mtry else ordering
         return ordering
 

@@ -72,11 +72,16 @@ class Children:
 
 
 def choose(
-    scored: ScoredNodes, found: BestSplits, ordering: Ordering | BinnedSearch, forced: int | None
+    scored: ScoredNodes,
+    found: BestSplits,
+    ordering: Ordering | BinnedSearch,
+    forced: int | None,
+    given: Ints | None = None,
 ) -> ChosenSplits:
-    """Each node's winning split and its runners-up, or its split on the `forced` variable."""
+    """Each node's winning split and its runners-up, or its split on the `forced` variable. The
+    winners' segments may be `given`."""
     nodes = len(scored.sizes)
-    slot, node, winners = _best_slots(scored, found, ordering.variables, forced)
+    slot, node, winners = _best_slots(scored, found, ordering.variables, forced, given)
     segment = slot * nodes + node
     variable = ordering.variables[slot, node % ordering.variables.shape[1]]
     factor = ordering.predictors.levels[variable] > 0
@@ -148,7 +153,7 @@ def neighbours(
 
 
 def _best_slots(
-    scored: ScoredNodes, found: BestSplits, variables: Ints, forced: int | None
+    scored: ScoredNodes, found: BestSplits, variables: Ints, forced: int | None, given: Ints | None
 ) -> tuple[Ints, Ints, int]:
     """The slot and node of each winner and runner-up, and the number of winners."""
     nodes = np.arange(len(scored.sizes))
@@ -161,7 +166,10 @@ def _best_slots(
         return order[slots[valid]], nodes[valid], int(valid.sum())
     table[table <= scored.tolerance] = -np.inf
     picked = []
-    for _ in range(scored.rules.keep):
+    if given is not None:
+        picked.append(np.divmod(given, len(nodes)))
+        table[order.argsort()[picked[0][0]], picked[0][1]] = -np.inf
+    for _ in range(scored.rules.keep - len(picked)):
         best = table.max(axis=0)
         slots = (table >= best - scored.margin(best)).argmax(axis=0)
         picked.append((order[slots][best > -np.inf], nodes[best > -np.inf]))

@@ -7,8 +7,11 @@ from arftool.arrays import Bools, Floats, Ints
 from arftool.growth.choosing import ChosenSplits
 from arftool.growth.frontier import Frontier
 from arftool.outcomes import NodeFigures
+from arftool.splitting.binned import BinnedSearch
 from arftool.splitting.nodes import SplitRules
+from arftool.splitting.ordering import Ordering
 from arftool.splitting.scan import BestSplits
+from arftool.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,11 @@ class Plan:
 
 @dataclass(frozen=True)
 class Sample:
-    """The rows of several trees, end to end. `repeats` says that a tree may hold a row twice."""
+    """The rows of several trees, end to end. No tree holds a row twice."""
 
     rows: Ints
     sizes: Ints
     weights: Floats | None = None
-    repeats: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,26 +50,30 @@ class ProposedSplits:
 
     depth: int
     forced: bool
-    min_size: int
+    rules: SplitRules
     frontier: Frontier
+    ordering: Ordering | BinnedSearch
     found: BestSplits
     picks: ChosenSplits
     inside: Bools
     """For each of the frontier's rows, whether its node's split puts it inside."""
     inherited: Floats
     """Shaped (any, winners): the `for_children` of the decision on each node's parent."""
+    workers: Workers
 
 
 @dataclass(frozen=True)
 class Decisions:
     """Which of the splits to make, figures to record with them, and what their children inherit.
 
-    The last axis of each array is the winners.
+    The last axis of each array is the winners. If the tester has put better splits in `found`,
+    `instead` holds the segment of every node's split.
     """
 
     made: Bools
     tests: Floats
     for_children: Floats
+    instead: Ints | None = None
 
 
 SplitTester = Callable[[ProposedSplits], Decisions]

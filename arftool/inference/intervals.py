@@ -12,28 +12,36 @@ ORDINARY = NormalDist().inv_cdf(0.975)
 Interval = tuple[float, float] | tuple[None, None]
 
 
-def critical_value(log_search: float) -> float:
-    """The normal deviate that a search of this many tries passes 2.5% of the time."""
-    return -NormalDist().inv_cdf(0.025 * math.exp(-min(log_search, 600)))
+def mean_at(values: Floats, deviates: Floats) -> Floats:
+    """Confidence limits for the mean at these normal deviates, which allow for skew.
+
+    The limits are those of Student's interval, bent as in Johnson (1978) but by an exponential,
+    which keeps them in order, and keeps a skewed positive response's above zero.
+    """
+    freedom, centred = max(len(values) - 1, 1), values - values.mean()
+    if not (spread := math.sqrt(np.einsum("i,i", centred, centred) / len(values))):
+        return values[0] + 0 * deviates
+    t = deviates * (1 + (deviates**2 + 1) / (4 * freedom))
+    centred /= spread
+    bend = np.einsum("i,i,i", centred, centred, centred) / len(values) ** 1.5 * 2 / 3
+    reach = np.expm1(np.minimum(bend * t, 50)) / bend if abs(bend) > 1e-9 else t
+    return values.mean() + reach * spread / math.sqrt(freedom)
 
 
-def student(values: Floats, below: float = ORDINARY, above: float = ORDINARY) -> Interval:
-    """Student's interval for the mean, with the coverage of these normal deviates."""
-    from scipy.special import ndtr, stdtrit
+def student(values: Floats) -> Interval:
+    """Student's 95% interval for the mean of two or more values."""
+    from scipy.special import stdtrit
 
-    if len(values) < 2:
-        return None, None
     freedom = len(values) - 1
-    reach = stdtrit(freedom, ndtr(-np.minimum([below, above], 8))) * [1, -1]
-    low, high = (values.mean() + reach * (values.std() / math.sqrt(freedom))).tolist()
-    return low, high
+    reach = stdtrit(freedom, 0.975) * values.std() / math.sqrt(freedom)
+    return float(values.mean() - reach), float(values.mean() + reach)
 
 
-def sign_test(values: Floats, below: float = ORDINARY, above: float = ORDINARY) -> Interval:
+def sign_test(values: Floats) -> Interval:
     """The interval for the median. Five rows have none: their range covers it 94% of the time."""
     if (count := len(values)) < 6:
         return None, None
-    ranks = (count + 1) / 2 + np.array([-below, above]) * math.sqrt(count) / 2
+    ranks = (count + 1) / 2 + np.array([-ORDINARY, ORDINARY]) * math.sqrt(count) / 2
     places = np.clip([math.floor(ranks[0]), math.ceil(ranks[1])], 1, count) - 1
     low, high = np.partition(values, places)[places].tolist()
     return low, high

@@ -21,13 +21,45 @@ def log_normal_tail(z: Floats) -> Floats:
     return np.where(z < 30, exact, -far * far / 2 - np.log(far * math.sqrt(2 * math.pi)))
 
 
-def log_bernstein_tail(total: Floats, drawn: Ints, largest: float) -> Floats:
+def log_normal_tail_near(z: Floats) -> Floats:
+    """The same for many values at once, within 1% from z = 2 up. Below 0 it is that of 0."""
+    z = np.maximum(z, 0)
+    squares = z * z
+    return -squares / 2 - np.log((3 * z + np.sqrt(squares + 8)) * (math.sqrt(2 * math.pi) / 4))
+
+
+def deviate_of(log_p: Floats) -> Floats:
+    """The z whose upper tail has this log, within 0.01 from z = 1.5 up."""
+    z = np.sqrt(np.maximum(-2 * log_p - np.log(np.maximum(-4 * np.pi * log_p, 1)), 0))
+    return np.maximum(z + (log_normal_tail_near(z) - log_p) / (z + 1 / (z + 1)), 0)
+
+
+def normal_quantile(share: Floats) -> Floats:
+    """Within 1% from 0.001 to 0.999, by Tukey's lambda distribution."""
+    return 4.91 * (share**0.14 - (1 - share) ** 0.14)
+
+
+def skew_corrected(z: Floats, skew: Floats) -> Floats:
+    """The normal deviate of a sum with this z score and skewness, if its tail is a Poisson's."""
+    lean = np.maximum(z * skew, 1e-3)
+    return z * np.sqrt(2 * ((1 + lean) * np.log1p(lean) - lean)) / lean
+
+
+def student_deviate(t: Floats, freedom: Floats) -> Floats:
+    """The normal deviate with the same tail as Student's t (Wallace 1959)."""
+    return np.sign(t) * np.sqrt(freedom * np.log1p(t * t / freedom) * (1 - 1 / (2 * freedom)))
+
+
+def log_bernstein_tail(total: Floats, drawn: Floats, largest: Floats) -> Floats:
     """An upper bound for standardised values no further from 0 than `largest` (Hoeffding 1963)."""
     return -total * total / (2 * (drawn + largest * total / 3))
 
 
-def log_hypergeometric_tail(hits: Floats, drawn: Floats, events: Floats, size: Ints) -> Floats:
-    """Fisher's exact test, for more `hits` than expected."""
+def log_hypergeometric_tails(
+    hits: Floats, drawn: Floats, events: Floats, size: Ints
+) -> tuple[Floats, Floats]:
+    """Fisher's exact test, for more `hits` than expected; and its mid-p, which counts half the
+    chance of exactly so many."""
     first = _log_choose(events, hits) + _log_choose(size - events, drawn - hits)
     more = hits + np.arange(_TERMS, dtype=float)[:, None]
     falling = np.maximum(events - more, 0) * np.maximum(drawn - more, 0)
@@ -35,7 +67,8 @@ def log_hypergeometric_tail(hits: Floats, drawn: Floats, events: Floats, size: I
     terms = ratios.cumprod(axis=0)
     # The ratios fall, so a geometric series bounds the terms that are left.
     rest = terms[-1] * ratios[-1] / (1 - ratios[-1])
-    return first - _log_choose(size, drawn) + np.log1p(terms.sum(axis=0) + rest)
+    first, beyond = first - _log_choose(size, drawn), terms.sum(axis=0) + rest
+    return first + np.log1p(beyond), first + np.log(0.5 + beyond)
 
 
 def log_numeric_tail(standardised: Floats, drawn: Bools, starts: Ints) -> Floats:

@@ -2,11 +2,12 @@
 
 import platform
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 import arftool
-from arftool.model.findings import Complexity, Stability, Subset, Validation
+from arftool.model.findings import Complexity, Leak, Stability, Subset, Validation, VariableTest
 from arftool.model.schema import Schema, Source
 from arftool.model.splits import Splits
 from arftool.model.tree import Tree
@@ -34,6 +35,25 @@ class Analysis(Fit):
     complexity: tuple[Complexity, ...] = ()
     pruned_significant: bool = False
     """Whether pruning removed a significant split."""
+    variables: tuple[VariableTest, ...] = ()
+    """One for each predictor, if the tests were adjusted."""
+    leaks: tuple[Leak, ...] = ()
+    detectable: float | None = None
+    """The difference that a quarter of the rows would need, to be found four times in five."""
+    rest_estimate: float | None = None
+    """The figure of the rows in no subset, if there is one target."""
+    predicts_from_leaves: bool = True
+    """If not, a row's prediction is that of its last node in the simple tree."""
+
+    @property
+    def headlines(self) -> list[Subset]:
+        """The few distinct findings to lead with."""
+        return [subset for subset in self.subsets if subset.headline]
+
+    @cached_property
+    def variables_in_subsets(self) -> set[int]:
+        """The predictors in any subset's rule."""
+        return {condition.variable for subset in self.subsets for condition in subset.rule}
 
     @property
     def distinct_trees(self) -> list[Tree]:

@@ -1,14 +1,18 @@
 """Subsets, and the checks made on them. "Mean" is the median under `statistic: median`."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from arftool.model.condition import Rule
 from arftool.model.tree import Direction
 
+Shape = Literal["trend", "cut", "interval", "levels", "missing"]
+
 
 @dataclass(frozen=True)
 class Subset:
-    """A finding. `rule` is refined; `node` is the tree node that it came from."""
+    """A finding. `rule` is refined. `node` is the tree node that it came from, or the root if the
+    tree passed its split over."""
 
     rank: int
     tree: int
@@ -27,11 +31,41 @@ class Subset:
     """A 95% interval for the mean that allows for the search, unless significance is nominal."""
     p_nominal: float
     p_adjusted: float | None
-    """None when significance is nominal."""
+    """Of these rows against the others, or if local against the rest of their parent. None when
+    significance is nominal."""
     within: int | None = None
     """The rank of the smallest subset that holds all of this one."""
     local: bool = False
     """It stands out against its parent node only, not against the whole data."""
+    headline: bool = False
+    p_split: float | None = None
+    """The adjusted p-value of the split that found it."""
+    corrected_mean: float | None = None
+    """The mean less the search's optimism. Only a model of format 1 may lack it."""
+    trend: int = 0
+    """1 or -1 if the response simply rises or falls with the rule's one variable."""
+    own_test: bool = True
+    """False in a model of format 1, whose p-values are those of the split."""
+
+
+@dataclass(frozen=True)
+class VariableTest:
+    """A predictor's own test on all rows, for the target and direction where it is strongest."""
+
+    shape: Shape
+    p_adjusted: float
+    stands_in_for: int | None = None
+    """The predictor in a subset that accounts for this one's effect."""
+
+
+@dataclass(frozen=True)
+class Leak:
+    """Predictors that give the response exactly: by a subset's rule, or as a weighted sum."""
+
+    subset: int | None = None
+    terms: tuple[tuple[int, float], ...] = ()
+    """Each predictor, and its weight."""
+    constant: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -82,8 +116,6 @@ class Recurrence:
     """The node's number, or the subset's rank."""
     share: float
     bounds: tuple[BoundSpread, ...]
-    corrected_mean: float | None = None
-    """A subset's mean less the average optimism of its matches."""
 
 
 @dataclass(frozen=True)

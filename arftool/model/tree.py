@@ -93,6 +93,18 @@ class Tree:
     def rule(self, node: Node) -> Rule:
         return merged(step.condition for step in self.path(node) if step.condition)
 
+    def supported(self, forced: int = 0) -> list[int]:
+        """For each node, the place among `nodes` of the deepest one on its path that is reached by
+        splits that are significant, lead to one that is, or are among the first `forced`."""
+        first, needed = self.root.number, set()
+        for node in reversed(self.nodes):
+            if node.significant or node.number in needed or node.depth <= forced:
+                needed.add(node.parent)
+        places = [0]
+        for place, node in enumerate(self.nodes[1:], 1):
+            places.append(place if node.parent in needed else places[(node.parent or 0) - first])
+        return places
+
     def walk(self, columns: Sequence[Floats]) -> Iterator[tuple[Node, Ints]]:
         """Each node that rows reach, parents first, with the indexes of those rows."""
         pending = [(self.root, np.arange(len(columns[0])))]

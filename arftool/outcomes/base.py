@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Protocol, Self
 import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints, by_item, sizes_of, starts_of, taken
-from arftool.inference import tails
-from arftool.inference.intervals import ORDINARY, Interval
+from arftool.inference.comparison import Comparison, compare_scores
+from arftool.inference.intervals import ORDINARY, Interval, mean_at
 from arftool.inference.moments import Moments
 from arftool.model.schema import Variable
 from arftool.model.tree import Tree
@@ -64,6 +64,10 @@ class Outcome:
     terms: ClassVar[Terms] = Terms()
     additive: ClassVar[bool] = True
     """Whether no splits below a node can remove more impurity than the node has."""
+    summable: ClassVar[bool] = True
+    """Whether the values are numbers, which some columns might add up to."""
+    free_spread: ClassVar[bool] = True
+    """Whether rows can differ in spread without differing in their mean."""
 
     # Choosing rows and targets
 
@@ -155,13 +159,9 @@ class Outcome:
         """The sum of the standardised scores of the rows `inside`, in each node."""
         return self.totals(self.standardised() * inside)
 
-    def log_p(self, higher: Bools) -> Floats:
-        """In each node, the log p-value of the one-sided permutation test of the `higher` rows."""
-        return tails.log_numeric_tail(self.standardised(), higher, self.starts)
-
-    def log_p_bound(self, excess: Floats, fewer: Ints) -> Floats:
-        """A quick upper bound on `log_p`, given each node's `excess` and its smaller side."""
-        return tails.log_bernstein_tail(excess, fewer, np.abs(self.standardised()).max())
+    def compare(self, higher: Bools) -> Comparison:
+        """In each node, the one-sided test of the `higher` rows against the others."""
+        return compare_scores(self.standardised(), higher, self.starts)
 
     def refinement_scores(self) -> Floats:
         """The numbers that `contrast` and `evidence` take the `Moments` of."""
@@ -186,9 +186,30 @@ class Outcome:
         """The figure that stands for all these rows."""
         return float(self.values.mean())
 
-    def interval(self, below: float = ORDINARY, above: float = ORDINARY) -> Interval:
-        """For `estimate`, reaching so many normal deviates. None if the rows are too few."""
-        return None, None
+    def shifted(self, deviates: Floats) -> Floats:
+        """Confidence limits for `estimate` at these normal deviates, below it if negative."""
+        return mean_at(self.values, deviates)
+
+    @property
+    def has_interval(self) -> bool:
+        """Whether there are enough rows for one."""
+        return len(self) > 1
+
+    def interval(self) -> Interval:
+        """The ordinary 95% interval for `estimate`."""
+        if not self.has_interval:
+            return None, None
+        low, high = self.shifted(np.array([-ORDINARY, ORDINARY])).tolist()
+        return low, high
+
+    @lazy
+    def limits(self) -> tuple[float, float]:
+        """The least and the greatest that the figure of any of these rows can be."""
+        return self.values.min(), self.values.max()
+
+    def detectable(self, deviate: float, share: float) -> float:
+        """How far a `share` of the rows must be above the others for this z score."""
+        return deviate * self.figures.sd.item() / math.sqrt(len(self) * share * (1 - share))
 
     def band(self, means: Floats, variances: Floats, rows: Floats) -> tuple[Floats, Floats]:
         """Ordinary 95% intervals for local means, each of about so many rows."""

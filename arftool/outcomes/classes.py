@@ -28,6 +28,7 @@ class Classes(Outcome):
     sought: tuple[str, ...]
 
     terms: ClassVar[Terms] = Rate.terms
+    summable: ClassVar[bool] = False
 
     def targets(self) -> dict[str | None, Outcome]:
         return {name: self.target(name) for name in self.sought}

@@ -6,7 +6,7 @@ import numpy as np
 
 from arftool.arrays import Floats
 from arftool.errors import ArfError, UsageError
-from arftool.inference.intervals import ORDINARY, Interval, student
+from arftool.inference.intervals import Interval, student
 from arftool.model.schema import Variable
 from arftool.options.settings import CLASS_CRITERIA, Settings
 from arftool.outcomes.base import Outcome
@@ -32,8 +32,8 @@ class Mean(Outcome):
                 f"that its largest value is from {1 / LARGEST:.0e} to {LARGEST:.0e}."
             )
 
-    def interval(self, below: float = ORDINARY, above: float = ORDINARY) -> Interval:
-        return student(self.values, below, above)
+    def interval(self) -> Interval:
+        return student(self.values) if self.has_interval else (None, None)
 
     def columns(
         self, averages: Floats, response: Variable, by_tree: bool, shares: bool

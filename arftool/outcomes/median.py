@@ -1,12 +1,13 @@
 """A numeric response that is searched and tested by its ranks, and summed up by its median."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 
-from arftool.arrays import Floats, run_starts
-from arftool.inference.intervals import ORDINARY, Interval, sign_test
+from arftool.arrays import Bools, Floats, by_item, run_starts
+from arftool.inference.comparison import Comparison, compare_scores
+from arftool.inference.intervals import Interval, sign_test
 from arftool.model.tree import Node
 from arftool.outcomes.mean import Mean
 from arftool.outcomes.terms import Terms
@@ -36,11 +37,30 @@ class Median(Mean):
     def scores(self, statistics: Statistics) -> Scores:
         return self._ranks.scores(statistics)
 
+    def compare(self, higher: Bools) -> Comparison:
+        """Ranks also differ where only the skew does, so the share above the median must too."""
+        ranks, middle = self._ranks, by_item(self._middle_ranks(), self.sizes)
+        above = Mean(np.sign(ranks.values - middle), self.starts).standardised()
+        confirming = compare_scores(above, higher, self.starts).exact + np.log(2)
+        return replace(ranks.compare(higher), confirming=confirming)
+
     def estimate(self) -> float:
         return float(np.median(self.values))
 
-    def interval(self, below: float = ORDINARY, above: float = ORDINARY) -> Interval:
-        return sign_test(self.values, below, above)
+    def shifted(self, deviates: Floats) -> Floats:
+        return np.quantile(self.values, np.clip(0.5 + deviates / (2 * np.sqrt(len(self))), 0, 1))
+
+    @property
+    def has_interval(self) -> bool:
+        return len(self) > 5
+
+    def interval(self) -> Interval:
+        return sign_test(self.values)
+
+    def detectable(self, deviate: float, share: float) -> float:
+        """As for the mean of normal values with the same quartiles."""
+        spread = np.subtract(*np.quantile(self.values, [0.75, 0.25])) / 1.349
+        return super().detectable(deviate, share) * (spread / self.figures.sd.item() or 1)
 
     @lazy
     def _ranks(self) -> Mean:
@@ -56,6 +76,14 @@ class Median(Mean):
         ranks = np.empty(len(order))
         ranks[order] = ((before[:-1] + before[1:] + 1) / 2).repeat(np.diff(edges))
         return Mean(ranks - firsts.repeat(self.sizes), self.starts, self.weights)
+
+    def _middle_ranks(self) -> Floats:
+        """The mid-rank that is nearest to each node's middle, which is that of its median."""
+        offsets = self._ranks.values - by_item((self.sizes + 1) / 2, self.sizes)
+        nearest = np.minimum.reduceat(np.abs(offsets), self.starts[:-1])
+        tied = np.where(np.abs(offsets) == by_item(nearest, self.sizes), self._ranks.values, np.nan)
+        lowest, highest = (f.reduceat(tied, self.starts[:-1]) for f in (np.fmin, np.fmax))
+        return (lowest + highest) / 2
 
     def _spread(self, weight: Floats, sd: Floats) -> Floats:
         """Ranks are spread in proportion to the node's size."""

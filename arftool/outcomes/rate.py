@@ -6,9 +6,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints
+from arftool.arrays import Bools, Floats
 from arftool.inference import tails
-from arftool.inference.intervals import ORDINARY, Interval, wilson
+from arftool.inference.comparison import Comparison
+from arftool.inference.intervals import wilson
 from arftool.inference.moments import Moments
 from arftool.outcomes.base import NodeRows, Outcome
 from arftool.outcomes.terms import Terms
@@ -39,6 +40,7 @@ class Rate(Outcome):
         factor=100,
         suffix="%",
         difference_unit=", in percentage points",
+        difference_noun=" percentage points",
         floor=0.0,
         dots="filled",
         node_columns=(),
@@ -47,6 +49,7 @@ class Rate(Outcome):
         error_answer="The model misclassifies {} of rows that it has not seen.",
         error_sentence="the model misclassifies {}; always guessing the {}, {}.",
     )
+    free_spread: ClassVar[bool] = False
 
     def turned(self, sign: int) -> Self:
         return self if sign > 0 else replace(self, values=1 - self.values)
@@ -57,13 +60,9 @@ class Rate(Outcome):
         sd = np.sqrt(np.maximum(events * (size - events), 1)) / size
         return (hits - self.totals(inside) * events / size) / sd
 
-    def log_p(self, higher: Bools) -> Floats:
+    def compare(self, higher: Bools) -> Comparison:
         hits, drawn, events = map(self.totals, (self.values * higher, higher, self.values))
-        return tails.log_hypergeometric_tail(hits, drawn, events, self.sizes)
-
-    def log_p_bound(self, excess: Floats, fewer: Ints) -> Floats:
-        """None is needed, as the exact test is as quick."""
-        return np.zeros(len(excess))
+        return Comparison.plain(*tails.log_hypergeometric_tails(hits, drawn, events, self.sizes))
 
     def refinement_scores(self) -> Floats:
         return self.values
@@ -79,11 +78,23 @@ class Rate(Outcome):
         slope = math.log(high / low) + absent
         return (slope, absent / slope) if slope > 0 else (0.0, 0.0)
 
-    def interval(self, below: float = ORDINARY, above: float = ORDINARY) -> Interval:
-        if not len(self):
-            return None, None
-        low, high = wilson(self.estimate(), len(self), np.array([-below, above])).tolist()
-        return low, high
+    def shifted(self, deviates: Floats) -> Floats:
+        return wilson(self.estimate(), len(self), deviates)
+
+    @property
+    def has_interval(self) -> bool:
+        return len(self) > 0
+
+    def detectable(self, deviate: float, share: float) -> float:
+        """On the arcsine scale, where a rate's variance does not depend on it."""
+        angle, gap = (
+            math.asin(math.sqrt(self.estimate())),
+            deviate / 2 / math.sqrt(len(self) * share * (1 - share)),
+        )
+        high, low = (
+            np.sin(np.clip([angle + (1 - share) * gap, angle - share * gap], 0, math.pi / 2)) ** 2
+        )
+        return high - low
 
     def band(self, means: Floats, variances: Floats, rows: Floats) -> tuple[Floats, Floats]:
         means = means.clip(0, 1)

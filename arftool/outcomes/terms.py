@@ -30,6 +30,8 @@ class Terms:
     suffix: str = ""
     """A figure is printed times `factor`, with this after it."""
     difference_unit: str = ""
+    difference_noun: str = ""
+    """What follows a difference in a column's caption, and in a sentence."""
     floor: float | None = None
     """Where an axis of such figures starts, if not at the least of them."""
     dots: Literal["shaded", "filled"] = "shaded"

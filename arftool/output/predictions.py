@@ -8,7 +8,7 @@ import numpy as np
 from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.schema import Dataset
 from arftool.outcomes import outcome_for
-from arftool.prediction.models import predict, subset_ranks
+from arftool.prediction.models import predict, subset_estimates, subset_ranks
 from arftool.readers.table import Column, text_column
 from arftool.workers import Workers
 
@@ -72,5 +72,7 @@ def score(
             predicted.averages, fit.schema.response, isinstance(fit, Analysis), shares
         ),
     }
+    if isinstance(fit, Analysis):
+        columns["subset_estimate"] = subset_estimates(fit, ranks)
     carried = {f"{name}_data" if name in columns else name: each for name, each in kept.items()}
     return Scored(columns | carried, predicted.unplaced, data.source.notes)

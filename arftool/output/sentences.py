@@ -13,7 +13,7 @@ from arftool.model.findings import Subset, SubsetCheck
 from arftool.model.schema import Schema, Variable
 from arftool.model.tree import Node
 from arftool.outcomes import Terms, outcome_for
-from arftool.words import clipped, counted, listed, p_statement, percent
+from arftool.words import capitalised, clipped, counted, listed, p_statement, percent
 
 BRIEF_LIST = 90
 """A brief rule counts the end of a list of levels that has more characters than this."""
@@ -169,15 +169,16 @@ def verdict(analysis: Analysis) -> str:
         return "No subset is reported: significant splits were pruned as too small. See --cp."
     if not analysis.subsets:
         return "No significant subset was found."
-    found, local = len(analysis.subsets), sum(subset.local for subset in analysis.subsets)
+    local = sum(subset.local for subset in analysis.subsets)
+    clear, leading = len(analysis.subsets) - local, len(analysis.headlines)
     kind = "nominally significant" if analysis.settings.significance == "nominal" else "significant"
-    text = f"{counted(found, f'{kind} subset')} {'was' if found == 1 else 'were'} found"
-    if not local:
-        return f"{text}."
-    if local == found:
-        return f"{text}, but only against a part of the data, not the whole."
-    clear = found - local
-    return f"{text}, of which {clear:,} stand{'s' * (clear == 1)} out from the whole data."
+    if not clear:
+        found = f"{counted(local, f'{kind} subset')} {'was' if local == 1 else 'were'} found"
+        return f"No subset stands out from the whole data. {found} within a part of it."
+    found = f"{counted(clear, f'{kind} subset')} {'was' if clear == 1 else 'were'} found"
+    if leading == clear:
+        return f"{found}."
+    return f"{found}. They come down to {counted(leading, 'distinct finding')}."
 
 
 def finding(analysis: Analysis, subset: Subset) -> str:
@@ -188,25 +189,72 @@ def finding(analysis: Analysis, subset: Subset) -> str:
     others = f"{wording.value(subset.rest_mean)} in all other rows"
     text = (
         f"In these {counted(subset.n, 'row')} ({percent(subset.n / analysis.rows)} of the data"
-        f"{inside}) the {wording.measure(subset.target)} is {wording.value(subset.mean)} "
-        f"({wording.stated_interval(subset)})"
+        f"{inside}) the {wording.measure(subset.target)} is {wording.value(subset.mean)}"
     )
-    if not subset.local:
-        return f"{text}, against {others} ({test} for the split that found it)."
-    tree = analysis.trees[subset.tree]
-    parent = tree.node(tree.node(subset.node).parent or tree.root.number)
+    if subset.local:
+        tree = analysis.trees[subset.tree]
+        parent = tree.node(tree.node(subset.node).parent or tree.root.number)
+        text += (
+            f". That is {subset.direction} against the {wording.value(wording.level(parent))} of "
+            f"the {counted(parent.n, 'row')} that it was split from ({test}), but not clearly so "
+            f"against {others}."
+        )
+    else:
+        text += f", against {others} ({test}{'' if subset.own_test else ' for its split'})."
+    if subset.corrected_mean is None or subset.p_adjusted is None:
+        text += f" {capitalised(wording.stated_interval(subset))}."
+    else:
+        text += (
+            f" Corrected for the search, it is {wording.value(subset.corrected_mean)} "
+            f"({wording.stated_interval(subset)})."
+        )
+    if subset.trend:
+        name = wording.predictor(subset.rule[0].variable)
+        text += (
+            f" The {wording.average} {'rises' if subset.trend > 0 else 'falls'} gradually with "
+            f"{name}, so the bound is a convenient cut, not a threshold."
+        )
+    return text
+
+
+def leak_warning(analysis: Analysis) -> str:
+    """Empty unless some predictors give the response exactly."""
+    if not analysis.leaks:
+        return ""
+    (leak,), schema = analysis.leaks, analysis.schema
+    if leak.subset:
+        rule = analysis.subsets[leak.subset - 1].rule
+        variables = [condition.variable for condition in rule]
+        how = f"is given exactly by the rule {rule_text(rule, schema.predictors, pretty=True)}"
+    else:
+        variables = [variable for variable, _ in leak.terms]
+        terms = [
+            f"{'−' if weight < 0 else '+'} {f'{abs(weight):g} × ' * (abs(weight) != 1)}"
+            f"{schema.predictors[variable].name}"
+            for variable, weight in leak.terms
+        ]
+        terms += [f"{'−+'[leak.constant > 0]} {abs(leak.constant):g}"] * bool(leak.constant)
+        how = f"is exactly {' '.join(terms).removeprefix('+ ')}"
+    names = ",".join(schema.predictors[each].name for each in variables)
     return (
-        f"{text}. That is {subset.direction} against the {wording.value(wording.level(parent))} of "
-        f"the {counted(parent.n, 'row')} that it was split from ({test}), but not against {others}."
+        f"{schema.response.name} {how}. A finding that rests on that tells nothing new. To look "
+        f"for anything else, give --exclude {names}."
     )
+
+
+def variable_status(analysis: Analysis, variable: int) -> str:
+    """One of "used", "stands in", "matters" and "no evidence"."""
+    if variable in analysis.variables_in_subsets:
+        return "used"
+    test = analysis.variables[variable]
+    if test.p_adjusted > analysis.settings.alpha:
+        return "no evidence"
+    return "matters" if test.stands_in_for is None else "stands in"
 
 
 def not_found(analysis: Analysis) -> str:
-    """What was looked for without result, and what was not looked for."""
-    wording = Wording.of(analysis)
-    used = {condition.variable for subset in analysis.subsets for condition in subset.rule}
-    idle = [wording.predictor(i) for i in range(len(analysis.schema.predictors)) if i not in used]
-    parts = [f"No significant subset depends on {listed(idle, 'or')}."] if idle else []
+    """What became of the variables in no subset, and what was not looked for."""
+    wording, parts = Wording.of(analysis), _idle_variables(analysis)
     found = {(subset.target, subset.direction) for subset in analysis.subsets}
     absent = [
         f"a {direction} {wording.measure(tree.target)}"
@@ -215,13 +263,47 @@ def not_found(analysis: Analysis) -> str:
         if tree.direction in (direction, "both") and (tree.target, direction) not in found
     ]
     if absent and found:
-        parts.append(f"None has {listed(absent, 'or')}.")
-    if parts:
+        parts.append(f"No subset has {listed(absent, 'or')}.")
+    if analysis.detectable:
+        size = wording.terms.difference(analysis.detectable, wording.spread)
+        parts.append(
+            f"A quarter of the rows would have to differ from the others by about {size}"
+            f"{wording.terms.difference_noun} to be found four times in five. Smaller differences, "
+            "or those in smaller groups, may have been missed."
+        )
+    elif parts:
         parts.append("A small or weak effect may have been missed.")
     opposite = {"high": "low", "low": "high"}.get(_sought(analysis))
     if opposite:
         parts.append(f"Subsets with a {opposite} {wording.average} were not looked for.")
     return " ".join(parts)
+
+
+def _idle_variables(analysis: Analysis) -> list[str]:
+    name, tests, used = (
+        Wording.of(analysis).predictor,
+        analysis.variables,
+        analysis.variables_in_subsets,
+    )
+    idle = [index for index in range(len(analysis.schema.predictors)) if index not in used]
+    if not tests:
+        return [f"No subset's rule uses {listed([*map(name, idle)], 'or')}."] * bool(idle)
+    groups: dict[str | int, list[str]] = {}
+    for index in sorted(idle, key=lambda index: tests[index].p_adjusted):
+        other = tests[index].stands_in_for
+        groups.setdefault(variable_status(analysis, index) if other is None else other, []).append(
+            name(index)
+        )
+    alone, silent = groups.pop("matters", []), groups.pop("no evidence", [])
+    parts = [
+        f"{listed(names, most=6)} also matter{'s' * (len(names) == 1)}, but mostly as "
+        f"{'a stand-in' if len(names) == 1 else 'stand-ins'} for {name(int(other))}."
+        for other, names in list(groups.items())[:5]
+    ]
+    if alone:
+        verbs = ("matters", "is") if len(alone) == 1 else ("matter", "are")
+        parts.append(f"{listed(alone, most=8)} {verbs[0]} too, but {verbs[1]} in no subset's rule.")
+    return parts + [f"There is no evidence for {listed(silent, 'or')}."] * bool(silent)
 
 
 def _sought(analysis: Analysis) -> str:

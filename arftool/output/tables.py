@@ -17,7 +17,8 @@ NODE_COLUMNS = (
 )
 SUBSET_COLUMNS = (
     "subset target direction node within rule node_rule n share mean overall_mean lift ci_low "
-    "ci_high p_adjusted rest_mean p_nominal local statistic significance"
+    "ci_high p_adjusted rest_mean p_nominal local statistic significance headline "
+    "p_split corrected_mean"
 )
 CHECK_COLUMNS = "subset target rule n mean ci_low ci_high overall_mean original_n original_mean"
 
@@ -35,6 +36,19 @@ def nodes_table(analysis: Analysis) -> Table:
 
 def subsets_table(analysis: Analysis) -> Table:
     return _table(SUBSET_COLUMNS, [_subset_row(analysis, subset) for subset in analysis.subsets])
+
+
+def variables_table(analysis: Analysis) -> Table:
+    """Strongest first. It has no tests unless they were adjusted."""
+    predictors, used = analysis.schema.predictors, analysis.variables_in_subsets
+    rows: list[dict[str, Any]] = [
+        {"variable": each.name, "in_subset": index in used} for index, each in enumerate(predictors)
+    ]
+    for row, test in zip(rows, analysis.variables, strict=False):
+        other = None if test.stands_in_for is None else predictors[test.stands_in_for].name
+        row |= {"shape": test.shape, "p_adjusted": test.p_adjusted, "stands_in_for": other}
+    rows.sort(key=lambda row: row.get("p_adjusted", 1))
+    return _table("variable shape p_adjusted in_subset stands_in_for", rows)
 
 
 def checks_table(analysis: Analysis, validation: Validation) -> Table:
@@ -139,7 +153,6 @@ def _subset_row(analysis: Analysis, subset: Subset) -> dict[str, Any]:
     if analysis.stability:
         recurrence = _numbered(analysis.stability.subsets, subset.rank)
         row["recurrence"] = recurrence and recurrence.share
-        row["corrected_mean"] = recurrence and recurrence.corrected_mean
     if analysis.holdout:
         check = analysis.holdout.subsets[subset.rank - 1]
         row |= {f"holdout_{name}": value for name, value in vars(check).items() if name != "rank"}

@@ -10,10 +10,11 @@ from arftool.model.findings import Subset, Validation
 from arftool.model.tree import Node, Tree
 from arftool.output import sentences, tables
 from arftool.output.sentences import Wording
-from arftool.words import capitalised, counted, listed, p_statement, percent
+from arftool.words import capitalised, clipped, counted, listed, p_statement, percent
 
 WIDTH = 100
 LARGEST_TREE_SHOWN = 60
+MOST_OTHERS = 10
 
 
 def findings_text(fit: Analysis | Ensemble) -> str:
@@ -89,8 +90,12 @@ def _analysis(analysis: Analysis) -> list[str]:
     return [
         trees_text(analysis) if nodes <= LARGEST_TREE_SHOWN else tree,
         table_text(tables.complexity_table(analysis)) if 0 < len(analysis.complexity) < 20 else "",
+        _paragraph(sentences.leak_warning(analysis)),
         sentences.verdict(analysis) + f" {sentences.NOMINAL_WARNING}" * (nominal == "nominal"),
-        *(_subset(analysis, subset) for subset in analysis.subsets),
+        *(_subset(analysis, subset) for subset in analysis.headlines),
+        _others(analysis, "Other subsets, which mostly overlap those", local=False),
+        _others(analysis, "Subsets that stand out only within a part of the data", local=True),
+        _paragraph(sentences.not_found(analysis)) if analysis.variables else "",
         _errors(analysis, analysis.holdout, "On the held-out rows") if analysis.holdout else "",
     ]
 
@@ -99,9 +104,7 @@ def _subset(analysis: Analysis, subset: Subset) -> str:
     wording, text = Wording.of(analysis), sentences.finding(analysis, subset)
     if analysis.stability and subset.rank <= len(analysis.stability.subsets):
         back = analysis.stability.subsets[subset.rank - 1]
-        text += f" It came back in {percent(back.share, 0)} of the resamples"
-        corrected = f"; corrected for optimism, its {wording.average} is "
-        text += f"{corrected}{wording.value(back.corrected_mean)}." if back.share else "."
+        text += f" It came back in {percent(back.share, 0)} of the resamples."
     if analysis.holdout:
         check = analysis.holdout.subsets[subset.rank - 1]
         figures = (
@@ -113,6 +116,32 @@ def _subset(analysis: Analysis, subset: Subset) -> str:
     rule = rule_text(subset.rule, analysis.schema.predictors)
     return f"{subset.rank}. {rule}  [{subset.direction}, from node {subset.node}]\n" + _paragraph(
         text, "   "
+    )
+
+
+def _others(analysis: Analysis, title: str, local: bool) -> str:
+    """The subsets that are not headlines, a line each."""
+    wording = Wording.of(analysis)
+    subsets = [each for each in analysis.subsets if not each.headline and each.local == local]
+    several = len({(each.target, each.direction) for each in analysis.subsets}) > 1
+    rows = [
+        [
+            f"{each.rank}.",
+            f"{each.n:,}",
+            wording.value(each.mean),
+            p_statement(sentences.shown_p(each)),
+        ]
+        + [
+            f"{each.direction} {each.target or ''}" * several,
+            clipped(rule_text(each.rule, analysis.schema.predictors), 200),
+        ]
+        for each in subsets[:MOST_OTHERS]
+    ]
+    more = f"\n… and {len(subsets) - len(rows):,} more" * (len(subsets) > len(rows))
+    return (
+        f"{title}:\n{aligned([['', 'n', wording.average, '', '', 'rule'], *rows], {3, 4, 5})}{more}"
+        if rows
+        else ""
     )
 
 

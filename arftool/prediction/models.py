@@ -51,6 +51,15 @@ def subset_ranks(analysis: Analysis, data: Dataset) -> Ints:
     return ranks
 
 
+def subset_estimates(analysis: Analysis, ranks: Ints) -> Floats:
+    """The corrected figure of the subset of each rank, or at rank 0 that of the rows in none."""
+    own = [
+        each.mean if each.corrected_mean is None else each.corrected_mean
+        for each in analysis.subsets
+    ]
+    return np.array([analysis.rest_estimate, *own], np.float64).take(ranks)
+
+
 def _by_trees(analysis: Analysis, outcome: Outcome, data: Dataset, workers: Workers) -> Predicted:
     """The average over the first tree of each target."""
     trees = {tree.target: tree for tree in reversed(analysis.trees)}.values()
@@ -59,7 +68,12 @@ def _by_trees(analysis: Analysis, outcome: Outcome, data: Dataset, workers: Work
     stuck = np.zeros(len(data), bool)
     for tree, places in routed:
         stuck |= np.array([bool(tree.children(node)) for node in tree.nodes]).take(places)
-    each = [outcome.tree_averages(tree).take(places, axis=1) for tree, places in routed]
+
+    def by_node(tree: Tree) -> Floats:
+        averages, forced = outcome.tree_averages(tree), len(analysis.settings.varlist)
+        return averages if analysis.predicts_from_leaves else averages[:, tree.supported(forced)]
+
+    each = [by_node(tree).take(places, axis=1) for tree, places in routed]
     averages, (tree, places) = np.mean(each, axis=0) if each[1:] else each[0], routed[0]
     return Predicted(averages, int(np.count_nonzero(stuck)), places + tree.root.number)
 

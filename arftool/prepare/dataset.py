@@ -55,7 +55,8 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
     rows, outcome = with_response(rows, outcome)
     repeated = repeated_subjects(table, columns, rows)
 
-    chosen = (columns.pop(name).take(rows) for name in question.predictors)
+    wanted = _without_counters(question, columns, rules, notes)
+    chosen = (columns.pop(name).take(rows) for name in wanted)
     predictors = _predictors(chosen, rules, question, (response, outcome), table.notation, notes)
     variables, values = zip(*predictors, strict=True)
     origin = Source(
@@ -100,6 +101,21 @@ def with_response(rows: Ints | None, outcome: Floats) -> tuple[Ints | None, Floa
         return rows, outcome
     present = np.flatnonzero(~missing)
     return present if rows is None else rows[present], outcome[present]
+
+
+def _without_counters(
+    question: Question, columns: Mapping[str, Column], rules: Mapping[str, Rules], notes: list[str]
+) -> list[str]:
+    """The predictors that do more than number the rows, unless no other is left."""
+    counters = [
+        name
+        for name in question.predictors
+        if name not in question.named and name not in rules and screening.counts_rows(columns[name])
+    ]
+    if len(counters) in (0, len(question.predictors)):
+        return list(question.predictors)
+    notes.append(f"Left out as a count of the rows: {listed(counters)}. --predictors keeps it.")
+    return [name for name in question.predictors if name not in counters]
 
 
 def _predictors(

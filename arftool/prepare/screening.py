@@ -23,6 +23,9 @@ _IDENTIFIER = re.compile(
     + SUBJECT.pattern,
     re.I,
 )
+_MEASURE = re.compile(
+    r"^[txyz]\d*$|(?i:(?<![a-z])(time|day|week|month|year|hour|minute|second|period|age|dose|rank)s?(?![a-z]))"
+)
 
 
 def names_rows(levels: int, present: int, rows: int) -> bool:
@@ -82,6 +85,19 @@ def check_levels(variable: Variable) -> None:
 def _is_constant(values: Floats) -> bool:
     """A flag that is Y or blank is not: whether it is missing can be split on."""
     return bool((np.isnan(values) if np.isnan(values[0]) else values == values[0]).all())
+
+
+def counts_rows(column: Column) -> bool:
+    """Whether a column numbers the file's rows from 0 or 1, in any order, and is not named like
+    a measure. One that is named like an identifier is left to `fault_of`."""
+    values = column.values
+    if _MEASURE.search(column.name) or _IDENTIFIER.fullmatch(column.name):
+        return False
+    if column.stored != "number" or len(values) < FEWEST_ROWS or (values[:GLANCE] % 1 != 0).any():
+        return False
+    if (least := values.min()) not in (0, 1) or values.max() != least + len(values) - 1:
+        return False
+    return np.array_equal(np.sort(values), least + np.arange(len(values)))
 
 
 def _numbers_rows(variable: Variable, values: Floats) -> bool:

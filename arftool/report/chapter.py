@@ -97,16 +97,9 @@ class Chapter(Generic[F]):
     def subsets(self) -> tuple[Subset, ...]:
         return self.fit.subsets[:MOST_SUBSETS] if isinstance(self.fit, Analysis) else ()
 
-    def leading(self, most: int, fill: int = 3) -> list[Subset]:
-        """The subsets worth the most room, by rank.
-
-        The best of each response level and direction come first. Those that stand out only
-        against their parent are taken only to bring the number up to `fill`.
-        """
-        clear = [subset for subset in self.subsets if not subset.local]
-        best = {(subset.target, subset.direction): subset for subset in reversed(clear)}.values()
-        ordered = sorted(self.subsets, key=lambda subset: (subset.local, subset not in best))
-        return sorted(ordered[: min(most, max(len(clear), fill))], key=lambda subset: subset.rank)
+    def leading(self, most: int) -> list[Subset]:
+        """The subsets worth the most room: the headlines, or failing any the best local one."""
+        return [subset for subset in self.subsets if subset.headline][:most] or [*self.subsets[:1]]
 
     @cached_property
     def distinct_trees(self) -> list[Tree]:

@@ -19,6 +19,14 @@ _BATCH = 1 << 18
 def best_groups(runs: Runs, sums: Ints) -> tuple[Floats, Bools, Ints, Ints]:
     """Each segment's best score, and which levels are in the chosen group. Then, with rare levels
     counted as one, how many are in that group and how many there are."""
+    runs, totals, places = merged_levels(runs, sums)
+    scores, chosen = _best_groups(runs, totals)
+    spans = np.add.reduceat(chosen, runs.starts[:-1], dtype=np.int64)
+    return scores, chosen[places], spans, runs.lengths
+
+
+def merged_levels(runs: Runs, sums: Ints) -> tuple[Runs, Ints, Ints]:
+    """The levels with the rare ones `pooled`, the sums of each, and each old level's new place."""
     totals, places = np.diff(sums, prepend=0), np.arange(len(runs.left))
     if runs.lengths.max() > FEW_LEVELS:
         places, starts = pooled(runs.counts, runs.starts)
@@ -27,9 +35,13 @@ def best_groups(runs: Runs, sums: Ints) -> tuple[Floats, Bools, Ints, Ints]:
         for total, statistic in zip(totals, by_level, strict=True):
             np.add.at(total, places, statistic)
         runs = _with_counts(replace(runs, starts=starts), counts)
-    scores, chosen = _best_groups(runs, totals)
-    spans = np.add.reduceat(chosen, runs.starts[:-1], dtype=np.int64)
-    return scores, chosen[places], spans, runs.lengths
+    return runs, totals, places
+
+
+def in_order_of(runs: Runs, merit: Floats) -> tuple[Runs, Ints]:
+    """Each segment's levels by falling merit, and the places that they had."""
+    order = np.lexsort((-merit.round(9), np.arange(len(runs.nodes)).repeat(runs.lengths)))
+    return _with_counts(runs, runs.counts[order]), order
 
 
 def pooled(counts: Ints, starts: Ints) -> tuple[Ints, Ints]:
@@ -60,12 +72,10 @@ def _best_groups(runs: Runs, totals: Ints) -> tuple[Floats, Bools]:
     own = means[-1 if scored.rules.criterion.statistics == "classes" else 0]
     merit = _first_component(runs, means, weights) if many_classes else own
 
-    segments = np.arange(len(runs.nodes)).repeat(runs.lengths)
-    order = np.lexsort((-merit.round(9), segments))
-    ranked = _with_counts(runs, runs.counts[order])
+    ranked, order = in_order_of(runs, merit)
     scores, cuts = best_cuts(ranked, _handicapped(ranked, totals[:, order].cumsum(axis=1)))
     chosen = np.empty(len(order), bool)
-    chosen[order] = np.arange(len(order)) <= cuts[segments]
+    chosen[order] = np.arange(len(order)) <= cuts.repeat(runs.lengths)
 
     for count in range(3, FEW_LEVELS + 1) if many_classes else ():
         alike = np.flatnonzero(runs.lengths == count)

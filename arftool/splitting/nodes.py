@@ -11,12 +11,16 @@ from arftool.workers import lazy
 
 @dataclass(frozen=True)
 class SplitRules:
-    """What counts as a split. The search is exact for each node's `keep` best variables."""
+    """What counts as a split. The search is exact for each node's `keep` best variables.
+
+    With `bins`, it also gives each variable's `Profiles`; and only those, if `keep` is 0.
+    """
 
     criterion: Criterion
     min_size: int = 1
     quantiles: int | None = None
     keep: int = 1
+    bins: int = 0
 
 
 @dataclass(frozen=True)
@@ -159,6 +163,13 @@ class Runs:
     def rows_before(self, places: Ints) -> Ints:
         """The rows, of all segments, before the runs at these places."""
         return places if self._totals is None else self._totals.take(places, mode="clip")
+
+    def nearest(self, rows: Ints) -> Ints:
+        """The places with the nearest to so many `rows_before` them."""
+        if self._totals is None:
+            return rows
+        above = self._totals.searchsorted(rows)
+        return above - (self._totals[above] - rows > np.abs(rows - self._totals[above - 1]))
 
     @lazy
     def _totals(self) -> Ints | None:

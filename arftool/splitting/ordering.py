@@ -98,9 +98,9 @@ class Ordering:
 
     @classmethod
     def of_rows(
-        cls, predictors: Predictors, variables: Ints, rows: Ints, starts: Ints, repeats: bool
+        cls, predictors: Predictors, variables: Ints, rows: Ints, starts: Ints
     ) -> "Ordering":
-        """For any nodes, each with its own variables if need be. Rows may recur if `repeats`."""
+        """For any nodes, each with its own variables if need be."""
         ranks, tied_columns = predictors.ranks
         sizes, bits = sizes_of(starts), len(rows).bit_length()
         offsets = variables * ranks.shape[1]
@@ -112,7 +112,7 @@ class Ordering:
         keys |= (np.arange(len(sizes)) % nodes_at_once << node_shift).repeat(sizes)
         for low, high in pairwise([*starts[:-1:nodes_at_once], len(rows)]):
             keys[:, low:high].sort(axis=1)
-        tied = repeats or tied_columns[variables].any()
+        tied = tied_columns[variables].any()
         sorted_ranks = [(each >> bits).astype(ranks.dtype) if tied else None for each in keys]
         keys &= (1 << bits) - 1
         return cls(predictors, variables, keys, sorted_ranks)

@@ -9,6 +9,9 @@ from arftool.splitting.cuts import best_cuts, between_quantiles
 from arftool.splitting.groups import best_groups
 from arftool.splitting.intervals import Stretches, best_intervals
 from arftool.splitting.nodes import Runs, ScoredNodes
+from arftool.splitting.profiles import Profiles, profiles_of
+
+_NO_PROFILES = Profiles.none()
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class BestSplits:
     span: Ints
     distinct: Ints
     levels: Ints
+    profiles: Profiles
 
 
 def scan(
@@ -63,12 +67,13 @@ def scan_runs(
     score = np.full(len(factor), -np.inf)
     begin, end, span = np.zeros((3, len(factor)), np.int64)
     distinct = runs.lengths - (has_missing & ~factor)
-    no_levels = np.empty((5, 0), np.int64)
+    no_levels, rules = np.empty((5, 0), np.int64), runs.scored.rules
+    profiles = profiles_of(runs, sums, has_missing, factor) if rules.bins else _NO_PROFILES
     found = BestSplits(
-        score, begin, end, np.zeros_like(factor), observed, span, distinct, no_levels
+        score, begin, end, np.zeros_like(factor), observed, span, distinct, no_levels, profiles
     )
-    if not factor.all():
-        search = _find_intervals if runs.scored.rules.criterion.intervals else _find_cuts
+    if rules.keep and not factor.all():
+        search = _find_intervals if rules.criterion.intervals else _find_cuts
         search(found, runs, sums, np.flatnonzero(~factor), np.flatnonzero(has_missing & ~factor))
     if not factor.any():
         return found

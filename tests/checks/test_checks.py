@@ -94,7 +94,7 @@ def test_junk_marks_weak_splits_and_leaves_the_tree_alone():
     plain, model = arftool.grow(frame), arftool.grow(frame, junk=10)
     nodes = model.nodes
     pd.testing.assert_frame_equal(nodes.drop(columns="beats_junk"), plain.nodes)
-    assert nodes.beats_junk[nodes.significant].min() == 1
+    assert nodes.beats_junk[nodes.p_adjusted < 0.001].min() == 1
     assert nodes.beats_junk[nodes.variable.isin(["x2", "x3", "x4"])].mean() < 0.6
 
 
@@ -215,11 +215,14 @@ def test_a_certain_rate_ends_its_interval():
     assert arftool.grow(frame, direction="low").subsets.ci_low[0] == 0
 
 
-def test_pruning_away_a_significant_split_is_not_called_finding_nothing():
+def test_pruning_away_a_significant_split_does_not_hide_it():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"x": random.random(20_000)})
     frame["y"] = random.random(20_000) < np.where(frame.x > 0.5, 0.25, 0.18)
-    assert "significant splits were pruned" in str(arftool.grow(frame, method="CART"))
+    model = arftool.grow(frame, method="CART")
+    assert len(model.nodes) == 1
+    assert model.subsets.n.tolist() == pytest.approx([10_000], abs=400)
+    assert "splits were pruned" in str(arftool.grow(frame, method="CART", significance="nominal"))
 
 
 def test_lift_needs_a_positive_scale():

@@ -70,10 +70,18 @@ def test_nominal_significance_is_always_flagged():
 def test_predict_gives_a_line_for_each_row_in_order():
     run("grow pima.csv")
     scored = pd.read_csv(io.StringIO(run("predict pima.csv --keep age --keep RESPONSE").stdout))
-    assert list(scored) == ["row", "node", "subset", "prediction", "AGE", "RESPONSE"]
+    assert list(scored) == [
+        "row",
+        "node",
+        "subset",
+        "prediction",
+        "subset_estimate",
+        "AGE",
+        "RESPONSE",
+    ]
     assert scored.row.tolist() == list(range(1, 769))
     assert scored.prediction.tolist() == pytest.approx(
-        scored.groupby("node").RESPONSE.transform("mean")
+        scored.groupby("prediction").RESPONSE.transform("mean")
     )
     assert (scored.subset == 1).sum() == arftool.load("arf-model.json").subsets.n[0]
 

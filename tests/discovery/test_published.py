@@ -67,7 +67,7 @@ def test_pima_nominal_subsets_include_the_published_three():
 
 def test_pima_age_subset_stands_out_against_its_parent_only():
     subsets = arftool.grow(PIMA).subsets
-    assert subsets.n[subsets.local].tolist() == [199]
+    assert subsets.local[subsets.n == 199].tolist() == [True]
 
 
 def test_pima_cart_has_the_twelve_published_leaves():

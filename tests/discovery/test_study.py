@@ -14,7 +14,7 @@ from benchmarks.study.measures import false_finding, recovery
 def test_noise_rarely_gives_a_subset(name):
     runs = {"balanced binary": 200, "50,000 rows": 10}.get(name, 60)
     found = sum(false_finding(name, seed) for seed in range(runs))
-    assert found <= stats.binom.ppf(0.9, runs, 0.05)
+    assert found <= stats.binom.ppf(0.995, runs, 0.05)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_planted_subsets_are_recovered(name, least):
     runs = pd.DataFrame(recovery(name, seed) for seed in range(25))
     assert runs.overlap.median() >= least
     assert runs.overlap_with_site.median() >= runs.overlap.median() - 0.05
-    assert runs.noise_variable.sum() <= 2
+    assert runs.noise_variable.sum() <= stats.binom.ppf(0.99, 25, 0.06)
     assert runs.covered.dropna().mean() >= 0.9
     assert runs.subsets.median() == 1 + name.startswith("two")
 

@@ -20,7 +20,9 @@ def test_the_hypergeometric_tail_is_fishers(size, rate, share, z):
     events, drawn = (int(np.clip(size * each, 1, size - 1)) for each in (rate, share))
     law = stats.hypergeom(size, events, drawn)
     hits = min(int(law.mean() + z * law.std()) + 1, events, drawn)
-    ours = tails.log_hypergeometric_tail(*(np.array([x]) for x in (hits, drawn, events, size)))[0]
+    ours = tails.log_hypergeometric_tails(*(np.array([x]) for x in (hits, drawn, events, size)))[0][
+        0
+    ]
     exact = np.logaddexp.reduce(law.logpmf(np.arange(hits, min(hits + 5000, events, drawn) + 1)))
     assert exact - 1e-6 <= ours <= exact + (1e-6 if size < 500 else 0.45)
 

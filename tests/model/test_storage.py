@@ -33,8 +33,21 @@ def test_a_model_comes_back_whole(method, response, tmp_path):
 def test_models_of_every_released_format_open(path):
     model, expected = arftool.load(path), pd.read_csv(path.with_suffix(".csv"))
     predicted = model.predict(pd.read_csv(PIMA).head(len(expected)))
-    pd.testing.assert_frame_equal(predicted.astype(float), expected.astype(float))
+    pd.testing.assert_frame_equal(predicted[list(expected)].astype(float), expected.astype(float))
     assert "RESPONSE" in str(model)
+
+
+def test_subsets_of_format_1_keep_their_figures(tmp_path):
+    path = RELEASED[0]
+    stored, model = json.loads(path.read_bytes()), arftool.load(path)
+    subsets = model.subsets
+    assert subsets.p_split.tolist() == [each["p_adjusted"] for each in stored["subsets"]]
+    corrected = [each["corrected_mean"] for each in stored["stability"]["subsets"]]
+    assert [each.corrected_mean for each in model.fit.subsets] == corrected
+    assert subsets.headline[0] and "for its split" in " ".join(str(model).split())
+    model.report(tmp_path / "report.pdf", plots=False)
+    model.save(tmp_path / "again.json")
+    assert arftool.load(tmp_path / "again.json").fit.subsets == model.fit.subsets
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=150)

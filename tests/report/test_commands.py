@@ -83,7 +83,7 @@ def test_figures_as_svg_and_png_and_in_a_notebook():
         (report, "--tree full --out tree.gif", ".pdf, .svg or .png"),
         (report, "--tree full --sections pairs", "does not go with --sections"),
         (report, "--no-plots --given AGE", "does not go with --given"),
-        (report, "--subset 9", "has 1 subset"),
+        (report, "--subset 9", r"has \d subset"),
         (plot, "pima.csv --out p.pdf", "--x"),
         (plot, "pima.csv --x AGE --pairs --out p.pdf", "--pairs does not go"),
         (plot, "pima.csv --x AGE --out pima.csv", "also an input"),

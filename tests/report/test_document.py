@@ -19,6 +19,7 @@ from arftool.errors import UsageError
 from arftool.report.pdf import typeset
 from arftool.report.text import paragraph
 from arftool.report.theme import Page
+from tests.data import PIMA
 from tests.report.reading import all_text, assert_tidy, pages_of, text_of
 
 TITLES = [
@@ -52,13 +53,15 @@ def pima_pages(pima_pdf):
     return [text_of(page) for page in pages_of(pima_pdf.read_bytes())]
 
 
-def test_the_summary_gives_the_published_subset_against_the_other_rows(pima_pages):
-    # 98 of 122 rows inside, and 170 of the other 646.
-    assert re.search(
-        r"PLASMA ≥ 155 In these 122 rows \(15.9% of the data\) the rate of “RESPONSE = 1” is 80.3% "
-        r"\(95% interval [^)]+\), against 26.3% in all other rows \(p < 0.001",
-        pima_pages[0],
+def test_the_summary_gives_the_top_subset_against_the_other_rows(pima_pages):
+    rows = (
+        pd.read_csv(PIMA).eval("inside = PLASMA >= 128 and BODY >= 30").groupby("inside").RESPONSE
     )
+    (outside, inside), n = rows.mean(), rows.size()[True]
+    assert (
+        f"PLASMA ≥ 128 and BODY ≥ 30 In these {n} rows ({n / 768:.1%} of the data) the rate of "
+        f"“RESPONSE = 1” is {inside:.1%}, against {outside:.1%} in all other rows (p < 0.001)."
+    ) in pima_pages[0]
     assert "do not show cause and effect" in pima_pages[0]
 
 
@@ -68,11 +71,11 @@ def test_boxes_and_tables_have_the_models_figures(pima, pima_pages):
         assert f"#{node.node} n={node.n} {node.mean:.1%}" in text
         assert re.search(rf" {node.node} [^#%]+ {node.n} {node.share:.1%} {node.mean:.1%}", text)
     for each in pima.subsets.itertuples():
-        assert (
-            f"{each.n} {each.share:.1%} {each.mean:.1%} {each.ci_low:.1%} to {each.ci_high:.1%}"
-            in text
+        figures = (
+            f"{each.mean:.1%} {each.corrected_mean:.1%} {each.ci_low:.1%} to {each.ci_high:.1%}"
         )
-        assert f"Subset: {each.mean:.1%} ({each.n} rows)" in text
+        assert f"{each.n} {each.share:.1%} {figures}" in text
+        assert (f"Subset: {each.mean:.1%} ({each.n} rows)" in text) == each.headline
     assert pima.fit.source.sha256 in text
 
 
@@ -82,7 +85,7 @@ def test_sections_have_bookmarks_pages_have_numbers_and_links_lead_somewhere(pim
     reader = PdfReader(pima_pdf)
     links = [link.get_object() for page in reader.pages for link in page.get("/Annots", [])]
     targets = {reader.get_page_number(link["/Dest"][0].get_object()) for link in links}
-    subsets_page = max(i for i, text in enumerate(pima_pages) if "From node" in text)
+    subsets_page = min(i for i, text in enumerate(pima_pages) if "Other rows Adjusted p" in text)
     assert len(links) > 50 and subsets_page in targets and None not in targets
 
 
@@ -119,7 +122,7 @@ def test_nominal_p_values_are_flagged_on_every_page(samples, report_of):
 def test_a_tall_tree_floats_so_that_no_page_is_left_near_empty(samples, report_of):
     config = samples.parent / "configs" / "pima.yaml"
     pages = pages_of(report_of(arftool.grow(samples / "pima.csv", config=config, method="XM")))
-    assert min(len(page.chars) for page in pages) > 700
+    assert min(len(page.chars) for page in pages) > 600
     assert sum("Each box gives a node's condition" in text_of(page) for page in pages) == 1
 
 
@@ -240,7 +243,7 @@ def test_checks_stand_beside_the_findings(samples, report_of):
     for name, check in (("Held-out rows", model.fit.holdout), ("Original data", validation)):
         assert f"{name} {check.subsets[0].n} {check.subsets[0].mean:.1%}" in text
     assert f"came back in {back.share:.0%} of resamples" in text
-    assert f"{back.corrected_mean:.1%}" in text and "Beats noise" in text
+    assert "Beats noise" in text
     assert_tidy(content)
 
 

@@ -46,7 +46,7 @@ def comparison(chapters: Sequence[Chapter[Fit]]) -> Story:
     # Subsets share an axis only if they measure the same thing.
     by_measure: dict[str, list[tuple[Chapter[Fit], Subset]]] = {}
     for chapter in chapters:
-        for subset in chapter.leading(SUBSETS_EACH, fill=1):
+        for subset in chapter.leading(SUBSETS_EACH):
             by_measure.setdefault(chapter.wording.measure(subset.target), []).append(
                 (chapter, subset)
             )
@@ -101,7 +101,7 @@ def _agreement(chapters: list[Chapter[Fit]]) -> Story:
     members = [
         [
             (subset, selected(subset.rule, dataset.columns))
-            for subset in chapter.leading(3 * SUBSETS_EACH, fill=1)
+            for subset in chapter.leading(3 * SUBSETS_EACH)
         ]
         for chapter, dataset in zip(chapters, datasets, strict=True)
     ]
@@ -120,7 +120,7 @@ def _agreement(chapters: list[Chapter[Fit]]) -> Story:
         ]
         for chapter, own in zip(chapters, members, strict=True)
         for subset, rows in own
-        if subset in chapter.leading(SUBSETS_EACH, fill=1)
+        if subset in chapter.leading(SUBSETS_EACH)
     ]
     yield from chapters[0].table(
         table(columns, rows, chapters[0].page.width),

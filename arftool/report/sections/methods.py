@@ -5,7 +5,7 @@ from dataclasses import replace
 import yaml
 from reportlab.platypus import CondPageBreak
 
-from arftool.model.analysis import Fit
+from arftool.model.analysis import Analysis, Fit
 from arftool.options.settings import OPTIONS, Settings
 from arftool.output.sentences import NOMINAL_WARNING, rows_used
 from arftool.report.chapter import Chapter, Story
@@ -52,7 +52,7 @@ def _methods(chapter: Chapter[Fit]) -> Story:
     yield labelled("Search.", search + chapter.wording.terms.search_remark)
     if chapter.distinct_trees:
         yield labelled("Test.", _test(chapter))
-    if chapter.subsets:
+    if chapter.subsets and chapter.subsets[0].own_test:
         yield labelled("Subsets.", _subsets(settings))
     notes = list(fit.source.notes[:MOST_NOTES])
     if len(fit.source.notes) > MOST_NOTES:
@@ -75,29 +75,35 @@ def _test(chapter: Chapter[Fit]) -> str:
             f"advance, and is called significant below {settings.alpha:g}. {NOMINAL_WARNING}"
         )
     test = chapter.wording.terms.test
+    if isinstance(chapter.fit, Analysis) and not all(x.own_test for x in chapter.fit.subsets):
+        return (
+            f"Each split has a one-sided permutation test against the rest of its node ({test}), "
+            "times the number of candidates searched. A subset has the p-value of its split."
+        )
     return (
-        "Each split's one-sided p-value is that of the permutation test of its rows against the "
-        f"rest of its node ({test}). It is multiplied by the effective number of candidates "
-        "searched (cut points, intervals, groups of levels, variables, directions and response "
-        f"levels), and the significance level of {settings.alpha:g} is shared down the tree by "
-        "depth and node size. The test assumes that rows are independent: repeated visits of one "
-        "patient, for example, would overstate the evidence."
+        "Every variable is tested, for a trend and for its cuts, intervals or groups of levels. "
+        f"Each candidate has a one-sided permutation test against the rest of its node ({test}), "
+        "and a variable's are combined by their weighted harmonic mean (Wilson, 2019). The "
+        f"significance level of {settings.alpha:g} is shared equally by the variables, and down "
+        "the tree by depth and node size. The tests assume that rows are independent: repeated "
+        "visits of one patient, for example, would overstate the evidence."
     )
 
 
 def _subsets(settings: Settings) -> str:
-    text = "Each significant split gives a subset, which keeps that split's p-value."
+    text = "Each significant split gives a subset."
     if not settings.no_refine:
         text += (
             " Subsets are then refined: each bound is refitted by likelihood given the others, "
-            "conditions that add nothing are dropped, and subsets that end up alike are merged. A "
+            "conditions that add little are dropped, and subsets that end up alike are merged. A "
             "subset can therefore differ from the node that it came from."
         )
     if settings.significance == "adjusted":
         text += (
-            " A subset that is picked for standing out tends to be flattered, so its interval "
-            "uses the search's critical value on the side towards the whole data, and 1.96 on the "
-            "other."
+            " It must then pass its own test against the other rows, which allows for all rules "
+            "with as many conditions. A subset that is picked for standing out tends to be "
+            "flattered, so its corrected figure and its interval take off the optimism of each "
+            "fitted bound and of having passed the test."
         )
     return text
 

@@ -8,7 +8,7 @@ from arftool.report.chapter import Chapter, Story
 from arftool.report.strips import Bar
 from arftool.report.tables import PADDING, Cell, TableColumn, table
 from arftool.report.text import heading, paragraph
-from arftool.words import capitalised, counted, number, percent
+from arftool.words import counted, number, percent
 
 BAR_WIDTH = 70.0
 MOST_VARIABLES = 20
@@ -22,9 +22,9 @@ def stability(chapter: Chapter[Analysis]) -> Story:
         return
     yield heading("Stability")
     yield paragraph(
-        f"The whole analysis was repeated on {counted(result.resamples, 'bootstrap resample')} of "
-        "the rows. A subset or split “came back” if a resample had one that shares at least half "
-        "of its rows. One that seldom comes back depends on the luck of this sample."
+        f"The whole analysis was repeated on {counted(result.resamples, 'resample')} of the rows. "
+        "A subset or split “came back” if a resample had one that shares at least half of its "
+        "rows. One that seldom comes back depends on the luck of this sample, or needs all of it."
     )
     yield from _subsets(chapter, result)
     yield from _splits(chapter, result)
@@ -34,22 +34,18 @@ def stability(chapter: Chapter[Analysis]) -> Story:
 def _subsets(chapter: Chapter[Analysis], result: Stability) -> Story:
     wording, subsets = chapter.wording, {subset.rank: subset for subset in chapter.subsets}
     columns = [TableColumn("#"), TableColumn("Subset", words=True), *_CAME_BACK, _BOUNDS]
-    columns += [TableColumn(capitalised(wording.average)), TableColumn("Corrected")]
     rows: list[list[Cell]] = [
         [
             chapter.link("subset", each.number),
             wording.rule(subsets[each.number].rule, brief=True),
             *_share(each.share),
             _bounds(chapter, each),
-            wording.value(subsets[each.number].mean),
-            wording.value(each.corrected_mean),
         ]
         for each in result.subsets
         if each.number in subsets
     ]
     if rows:
-        caption = "The subsets. “Corrected” takes off the optimism that comes of picking the best."
-        yield from chapter.table(table(columns, rows, chapter.page.width), caption)
+        yield from chapter.table(table(columns, rows, chapter.page.width), "The subsets.")
 
 
 def _splits(chapter: Chapter[Analysis], result: Stability) -> Story:

@@ -1,5 +1,7 @@
 """Interesting subsets."""
 
+from reportlab.platypus import Flowable
+
 from arftool.model.analysis import Analysis
 from arftool.model.condition import rule_text
 from arftool.model.findings import Subset
@@ -12,29 +14,61 @@ from arftool.report.text import Span, heading, paragraph
 from arftool.words import capitalised, clipped, p_value, percent
 
 LONG_RULE = 400
+MOST_VARIABLES = 30
+_SHAPES = {
+    "trend": "A gradual trend",
+    "cut": "A step",
+    "interval": "A range",
+    "levels": "Differs by level",
+    "missing": "Differs where missing",
+}
+_STATUS = {
+    "used": "Used in a subset",
+    "stands in": "Matters, but stands in for {}",
+    "matters": "Matters, but is in no subset",
+    "no evidence": "No evidence",
+}
 
 
 def interesting_subsets(chapter: Chapter[Analysis]) -> Story:
-    analysis, wording = chapter.fit, chapter.wording
+    analysis, average = chapter.fit, chapter.wording.average
     yield heading("Interesting subsets")
-    if not analysis.subsets:
+    if not (clear := [subset for subset in chapter.subsets if not subset.local]):
         yield paragraph(sentences.verdict(analysis))
-        return
+    else:
+        caption = (
+            f"The headline findings, and then others by distance from the overall {average}, given "
+            "their size. Subsets may overlap. The p-value is of "
+        )
+        caption += "its rows against all others." if clear[0].own_test else "the subset's split."
+        if len(chapter.subsets) < len(analysis.subsets):
+            caption += f" These are the first {len(chapter.subsets)}; “arf show” gives them all."
+        yield from chapter.table(_table(chapter, clear), caption)
+    if local := [subset for subset in chapter.subsets if subset.local]:
+        yield heading("Local subsets", "subsection")
+        caption = (
+            "These stand out within the node that they were split from, which is what their "
+            "p-values test, but not clearly from the whole data."
+        )
+        yield from chapter.table(_table(chapter, local), caption)
+    if analysis.variables:
+        yield heading("Variables", "subsection")
+        yield from _variables(chapter)
+
+
+def _table(chapter: Chapter[Analysis], subsets: list[Subset]) -> Flowable:
+    analysis, wording = chapter.fit, chapter.wording
     nominal = analysis.settings.significance == "nominal"
-    titles = ("Rows", "Share", capitalised(wording.average), "95% interval", "Other rows")
-    columns = [
-        TableColumn("Subset", words=True),
-        *(
-            TableColumn(each)
-            for each in (*titles, "Nominal p" if nominal else "Adjusted p", "From node")
-        ),
-    ]
+    titles = ["Rows", "Share", capitalised(wording.average), "Corrected", "95% interval"]
+    titles += ["Other rows", "Nominal p" if nominal else "Adjusted p", "Node"]
+    columns = [TableColumn("Subset", words=True), *map(TableColumn, titles)]
     rows: list[list[Cell]] = []
-    for subset in chapter.subsets:
+    for subset in subsets:
         figures: list[Cell] = [
             f"{subset.n:,}",
             percent(subset.n / analysis.rows),
             Span(wording.value(subset.mean), bold=True),
+            wording.value(subset.corrected_mean),
             wording.interval(subset),
             wording.value(subset.rest_mean),
             p_value(shown_p(subset)),
@@ -42,14 +76,25 @@ def interesting_subsets(chapter: Chapter[Analysis]) -> Story:
         ]
         rows += [[cell] for cell in _rule(chapter, subset)]
         rows.append([_remarks(chapter, subset), *figures])
-    caption = (
-        f"Ranked by distance from the overall {wording.average}, given their size. "
-        "Subsets may overlap. The p-value is that of the split that the subset came from."
-    )
-    if len(chapter.subsets) < len(analysis.subsets):
-        caption += f" These are the first {len(chapter.subsets)}; “arf show” gives them all."
     groups = {index for index, row in enumerate(rows) if len(row) == 1}
-    yield from chapter.table(table(columns, rows, chapter.page.width, groups=groups), caption)
+    return table(columns, rows, chapter.page.width, groups=groups)
+
+
+def _variables(chapter: Chapter[Analysis]) -> Story:
+    analysis, name = chapter.fit, chapter.wording.predictor
+    ranked = sorted(enumerate(analysis.variables), key=lambda each: each[1].p_adjusted)
+    rows: list[list[Cell]] = []
+    for index, test in ranked[:MOST_VARIABLES]:
+        other = "" if test.stands_in_for is None else name(test.stands_in_for)
+        status = _STATUS[sentences.variable_status(analysis, index)].format(other)
+        pattern = _SHAPES[test.shape] if test.p_adjusted <= analysis.settings.alpha else ""
+        rows.append([name(index), p_value(test.p_adjusted), pattern, status])
+    columns = [TableColumn("Variable", words=True), TableColumn("Adjusted p")]
+    columns += [TableColumn("Pattern", words=True), TableColumn("Result", words=True)]
+    caption = "Each variable's own test on all rows. One may also matter only within a subset."
+    if len(ranked) > len(rows):
+        caption += f" These are the strongest {len(rows)} of {len(ranked):,}."
+    yield from chapter.table(table(columns, rows, chapter.page.width), caption)
 
 
 def _rule(chapter: Chapter[Analysis], subset: Subset) -> list[Cell]:
@@ -66,8 +111,8 @@ def _rule(chapter: Chapter[Analysis], subset: Subset) -> list[Cell]:
 
 
 def _remarks(chapter: Chapter[Analysis], subset: Subset) -> Cell:
-    text = capitalised(subset.direction)
+    text = f"Headline; {subset.direction}" if subset.headline else capitalised(subset.direction)
     if len(chapter.fit.schema.targets) > 1:
         text += f" for {clipped(subset.target or '', 40)}"
-    text += ", but only against its parent node. " if subset.local else ". "
+    text += ". "
     return paragraph(text, chapter.link("subset", subset.within, "Within subset {}."), style="cell")

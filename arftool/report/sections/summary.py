@@ -14,7 +14,7 @@ from arftool.report.pdf import height_of
 from arftool.report.text import Span, heading, labelled, paragraph
 from arftool.words import counted, listed, percent
 
-_LENGTHS = ((4, 10), (4, 8), (3, 8), (3, 6), (2, 5), (1, 3), (1, 1), (1, 0))
+_LENGTHS = ((5, 5), (4, 5), (3, 5), (2, 5), (1, 5), (1, 3), (1, 1), (1, 0))
 """How many subsets to put in words and how many to plot, from the fullest summary down."""
 
 
@@ -67,13 +67,15 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
             f"The overall rates are {listed([f'{v} for {t}' for t, v in overall.items()], most=6)}."
         )
     yield from data_paragraph(chapter, average)
+    if leak := sentences.leak_warning(analysis):
+        yield labelled("Warning.", leak)
     yield paragraph(sentences.verdict(analysis), style="answer")
     if not analysis.subsets and analysis.settings.significance != "none":
         yield paragraph(
             "No group of rows differs from the rest by more than chance could explain in a search "
             "this wide. The splits in the full tree below are therefore not findings."
         )
-    for subset in chapter.leading(told):
+    for subset in analysis.headlines[:told]:
         label = replace(
             chapter.link("subset", subset.rank, "Subset {}:"), bold=True, colour=theme.ACCENT
         )
@@ -81,13 +83,11 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
             label, Span(f" {wording.rule(subset.rule, brief=True)}", True), style="lead"
         )
         yield paragraph(" ".join([sentences.finding(analysis, subset), *_checks(chapter, subset)]))
-    if shown := chapter.leading(plotted, fill=plotted):
+    if shown := analysis.headlines[:plotted]:
         caption = (
             f"Each dot is a subset's {wording.average} and each bar its 95% interval; the upright "
             f"line is the {wording.average} of all rows."
         )
-        if any(subset.local for subset in shown):
-            caption += " A hollow dot stands out only from the group that it was split from."
         if len(shown) < len(analysis.subsets):
             caption += f" {len(shown)} are shown; see Interesting subsets for the rest."
         forest = forest_table(forest_entries(chapter, shown), wording, chapter.page.width)

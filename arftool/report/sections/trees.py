@@ -37,7 +37,7 @@ def simple_tree(chapter: Chapter[Analysis]) -> Story:
         if significant_nodes(chapter, tree):
             yield from _simple_figure(chapter, tree, f"simple{index}")
         else:
-            yield paragraph("No split is significant, so there is no simple tree to draw.")
+            yield paragraph("No split of the tree is significant, so there is no simple tree.")
 
 
 def _simple_figure(chapter: Chapter[Analysis], tree: Tree, name: str) -> Story:

@@ -110,6 +110,7 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
         subset.node: subset
         for subset in reversed(analysis.subsets)
         if any(analysis.trees[subset.tree] is view for view in views)
+        if subset.node != tree.root.number
     }
 
     def figure(node: Node) -> float:

@@ -50,6 +50,7 @@ SETTINGS = gather(
             "lab": {"<0.5": 0.25},
         },
         "missing": {"pain": [99], "it's": ["Unk"], "lab": ["ND"], "y": ["lost"]},
+        "predictors": list(FRAME)[:-1],
         "where": {"visit": ["Week 2", "Week 4"]},
     }
 )

@@ -1,0 +1,83 @@
+"""The few findings to lead with, each of which tells something that the better ones do not."""
+
+import numpy as np
+
+from arftool.arrays import Bools, count
+from arftool.discovery.scored_rows import ScoredRows
+from arftool.discovery.selection import ALIKE, STANDS_OUT_Z, Finding
+
+MOST_HEADLINES = 5
+MOST_OVERLAP = 0.5
+"""Of the Jaccard index of two headline subsets."""
+FRESH = 0.2
+"""The share of a subset that must lie outside all better ones, unless it is a core."""
+CORE_EXCESS = 1.25
+"""A core's excess over the overall mean is at least this many times that of what holds it."""
+
+
+def stories(ranked: list[Finding], scored: ScoredRows) -> list[Finding]:
+    """Of one target's and direction's findings, those that add rows or are a clear core."""
+    told: list[tuple[Finding, Bools]] = []
+    covered = ~scored.everyone
+    for finding in (each for each in ranked if not each.local):
+        inside = finding.inside(len(covered))
+        if len(told) == MOST_HEADLINES or any(overlaps(inside, rows) for _, rows in told):
+            continue
+        if any(_another_step(finding, inside, *better) for better in told):
+            continue
+        if (
+            not told
+            or _adds_rows(inside, covered, scored)
+            or _is_core(finding, inside, told, scored)
+        ):
+            told.append((finding, inside))
+            covered = covered | inside
+    return [finding for finding, _ in told]
+
+
+def overlaps(one: Bools, other: Bools) -> bool:
+    """Whether two sets of rows are too alike for both to be headlines."""
+    return count(one & other) > MOST_OVERLAP * count(one | other)
+
+
+def beyond_trend(finding: Finding, first: Finding, rises: bool, scored: ScoredRows) -> bool:
+    """Whether a range of a variable is more than a lesser step of the trend that `first` tops."""
+    values = scored.columns[finding.rule[0].variable] * (1 if rises else -1)
+    inside, own = finding.inside(len(values)), values.take(finding.rows)
+    if np.isnan(own).all():
+        return True
+    further = (values > np.nanmax(own)) & ~first.inside(len(values))
+    return scored.contrast(scored.among(inside), scored.among(further)) > STANDS_OUT_Z
+
+
+def _another_step(finding: Finding, inside: Bools, better: Finding, rows: Bools) -> bool:
+    """Whether a subset only moves a better one's cuts, up or down the same slope."""
+    nested = count(inside & rows) >= ALIKE * min(len(finding.rows), len(better.rows))
+    ranges = [each for each in (*finding.rule, *better.rule) if each.levels is None]
+    cuts = bool(ranges) and all(each.low is None or each.high is None for each in ranges)
+    return (
+        nested and cuts and {x.variable for x in finding.rule} <= {x.variable for x in better.rule}
+    )
+
+
+def _adds_rows(inside: Bools, covered: Bools, scored: ScoredRows) -> bool:
+    fresh = scored.among(inside & ~covered)
+    return (
+        fresh.count >= FRESH * count(inside)
+        and fresh.mean > scored.moments.mean
+        and scored.contrast(fresh, scored.among(~(inside | covered))) > STANDS_OUT_Z
+    )
+
+
+def _is_core(
+    finding: Finding, inside: Bools, told: list[tuple[Finding, Bools]], scored: ScoredRows
+) -> bool:
+    """It lies within a better subset, and is clearly more extreme than any that has much of it."""
+    shares = [count(inside & rows) / len(finding.rows) for _, rows in told]
+    overall = scored.moments.mean
+    return max(shares) >= ALIKE and all(
+        finding.mean - overall >= CORE_EXCESS * (outer.mean - overall)
+        and scored.contrast(scored.among(inside), scored.among(rows & ~inside)) > STANDS_OUT_Z
+        for (outer, rows), share in zip(told, shares, strict=True)
+        if share >= 2 * FRESH
+    )

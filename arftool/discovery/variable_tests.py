@@ -1,0 +1,168 @@
+"""The test of every variable in every node at a depth.
+
+All are tested by a quick approximation, from their bins. Those that may be significant are tested
+again on their rows, exactly and with allowance for a spread that differs along the variable.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints, by_item, concatenated, ranges, starts_of
+from arftool.inference.combination import CUT, TREND, Allowed, Terms, log_p_of, terms_of
+from arftool.inference.tails import log_normal_tail_near
+from arftool.outcomes import Outcome
+from arftool.splitting.criteria import ActiveRegion
+from arftool.splitting.nodes import SplitRules
+from arftool.splitting.ordering import Ordering
+from arftool.splitting.profiles import Profiles
+from arftool.splitting.scan import BestSplits
+from arftool.workers import Workers, batches
+
+UNEVEN_P = 0.02
+"""The spread is taken to differ along a variable if the same test of squared scores gives this."""
+_NEGLIGIBLE = 5.0
+_SEGMENTS_AT_ONCE = 256
+_ROWS_AT_ONCE = 1 << 17
+
+
+@dataclass(frozen=True)
+class VariableTests:
+    """For each segment of a search. The arrays of `terms`, `uneven` and `floors` are corrected in
+    place by `confirm`; `floors` holds the `floor` and the `confirming` test of each kind's best
+    candidate."""
+
+    outcome: Outcome
+    found: BestSplits
+    ordering: Ordering
+    scores: Floats
+    terms: Terms
+    uneven: Bools
+    floors: Floats
+
+    @classmethod
+    def of(
+        cls, outcome: Outcome, found: BestSplits, ordering: Ordering, allowed: Allowed
+    ) -> "VariableTests":
+        """The quick tests, from a search of this outcome that has profiles."""
+        scores, count = outcome.standardised(), len(found.score)
+        skew, kurtosis = (np.resize(each, count) for each in _shape(scores, outcome.starts))
+        pieces = [slice(each.start, each.stop) for each in batches(count, _SEGMENTS_AT_ONCE)]
+        parts = [terms_of(found.profiles.of(at), skew[at], kurtosis[at], allowed) for at in pieces]
+        terms = concatenated(parts) if parts[1:] else parts[0]
+        return cls(
+            outcome, found, ordering, scores, terms, np.zeros(count, bool), np.zeros((2, 3, count))
+        )
+
+    @property
+    def kind(self) -> Ints:
+        """The kind of candidate that carries most of each segment's evidence."""
+        return self.terms.log_term.argmax(axis=0)
+
+    def best(self, table: np.ndarray) -> np.ndarray:
+        """Of an array shaped (kinds, segments), the entries for the candidates of that kind."""
+        return np.take_along_axis(table, self.kind[None], axis=0)[0]
+
+    def confirm(self, segments: Ints, workers: Workers) -> None:
+        """Test these segments again, on their rows."""
+        sizes = self.found.profiles.rows[-1, segments]
+        pieces = np.split(segments, np.flatnonzero(np.diff(sizes.cumsum() // _ROWS_AT_ONCE)) + 1)
+        workers.map(self._confirm, [each for each in pieces if len(each)])
+
+    def substitute(self, segments: Ints, rules: SplitRules) -> tuple[Floats, Ints]:
+        """Make each segment's best candidate its ARF split. Returns their z scores and sizes."""
+        found, profiles, ends = self.found, self.found.profiles, self.best(self.terms.end)
+        first, end = self.best(self.terms.first)[segments], ends[segments]
+        missing = found.with_missing[segments] = self.best(self.terms.with_missing)[segments]
+
+        def inside(table: np.ndarray) -> np.ndarray:
+            gap = table[-1, segments] - table[-2, segments]
+            return table[end, segments] - table[first, segments] + missing * gap
+
+        region, held = rules.criterion.score, inside(profiles.information)
+        assert isinstance(region, ActiveRegion)
+        reward = region.reward(held, region.rate(profiles.information[-1, segments]))
+        found.score[segments] = inside(profiles.sums) / np.sqrt(held) + reward
+        found.begin[segments], found.end[segments] = profiles.rows[[first, end], segments]
+        own = np.isin(found.levels[0], segments)
+        found.levels[4, own] = profiles.level_bins[own] < ends[found.levels[0, own]]
+        return self.best(self.terms.z)[segments], inside(profiles.rows)
+
+    def _confirm(self, segments: Ints) -> None:
+        profiles, terms = self.found.profiles.of(segments), self.terms
+        positions, size = self._by_bin(segments, profiles), profiles.rows[-1]
+        if self.outcome.free_spread:
+            self._weigh_spread(segments, profiles, self.scores.take(positions))
+
+        # A kind that adds next to nothing is dropped. A trend needs its candidate's floor.
+        log_term = terms.log_term[:, segments]
+        wanted = log_term > log_term.max(axis=0) - _NEGLIGIBLE
+        terms.log_term[:, segments] = np.where(wanted, log_term, -np.inf)
+        own_candidate = wanted[TREND] & profiles.factor
+        wanted[CUT] |= wanted[TREND] & ~own_candidate
+        wanted[TREND] = own_candidate
+        kind, place = np.nonzero(wanted)
+        segment, size = segments[place], size[place]
+        rows = positions.take(ranges(starts_of(profiles.rows[-1])[place], size))
+        comparison = self.outcome.take(rows, size).compare(self._inside(kind, segment))
+        uneven = self.uneven[segment]
+        terms_before = log_normal_tail_near(terms.candidate_deviate[kind, segment])
+        gain = np.minimum(terms_before - comparison.log_p(uneven, mid=True), -terms_before)
+        # The chi-square test loses the same share of its evidence as the group that it points to.
+        lost = np.minimum(gain, 0) / -terms_before * np.maximum(terms.log_term[kind, segment], 0)
+        terms.log_term[kind, segment] += np.where(kind == TREND, lost, gain)
+        self.floors[:, kind, segment] = comparison.floor(uneven), comparison.confirming
+        sloping = segments[~own_candidate]
+        self.floors[:, TREND, sloping] = self.floors[:, CUT, sloping]
+
+    def _by_bin(self, segments: Ints, profiles: Profiles) -> Ints:
+        """The positions of each segment's rows in turn, in the order of its bins."""
+        slot, node = np.divmod(segments, len(self.outcome.sizes))
+        offsets, numeric = self.ordering.offsets(slot) + self.outcome.starts[node], ~profiles.factor
+        owner, _, before, count, _ = self.found.levels
+        wanted = np.flatnonzero(np.isin(owner, segments)) if len(owner) else owner
+        place = np.append(np.flatnonzero(numeric), segments.searchsorted(owner[wanted]))
+        none = np.zeros(np.count_nonzero(numeric), np.int64)
+        order = np.lexsort((np.append(none, profiles.level_bins[wanted]), place))
+        firsts = offsets[place] + np.append(none, before[wanted])
+        lengths = np.append(profiles.rows[-1, numeric], count[wanted])
+        return self.ordering.positions(ranges(firsts[order], lengths[order]))
+
+    def _inside(self, kind: Ints, segment: Ints) -> Bools:
+        """For rows in the order of their bins, whether each is inside its candidate."""
+        rows, terms = self.found.profiles.rows, self.terms
+        first, end = (rows[each[kind, segment], segment] for each in (terms.first, terms.end))
+        edges = np.array([0 * first, first, end, rows[-2, segment], rows[-1, segment]])
+        parts = np.zeros((len(kind), 4), bool)
+        parts[:, 1], parts[:, 3] = True, terms.with_missing[kind, segment]
+        return parts.ravel().repeat(np.diff(edges, axis=0).T.ravel())
+
+    def _weigh_spread(self, segments: Ints, profiles: Profiles, scores: Floats) -> None:
+        """Mark the segments that are `uneven`, and give their trends their own variance."""
+        counts, size = np.diff(profiles.rows, axis=0), profiles.rows[-1]
+        means = np.diff(profiles.sums, axis=0) / np.maximum(counts, 1)
+        scores -= means.T.ravel().repeat(counts.T.ravel())
+        squares, starts = scores * scores, starts_of(size)
+        running = np.append(0, squares.cumsum())[starts[:-1] + profiles.rows]
+        by_bin = np.diff(running, axis=0) * counts / np.maximum(counts - 1, 1)
+        squares -= by_item((running[-1] - running[0]) / size, size)
+        spread = np.sqrt(np.maximum(np.add.reduceat(squares * squares, starts[:-1]) / size, 1e-18))
+        squares /= by_item(spread, size)
+        sums = np.vstack([0 * spread, by_bin.cumsum(axis=0)])
+        sums = (sums - sums[-1] * profiles.rows / size) / spread
+        of_squares = replace(profiles, sums=sums, factor=np.zeros(len(size), bool))
+        tested = terms_of(of_squares, *_shape(squares, starts), Allowed(5, True))
+        uneven = self.uneven[segments] = log_p_of(tested.log_term) < np.log(UNEVEN_P)
+
+        variance = (self.terms.slopes[:, segments] ** 2 * by_bin[:-1]).sum(axis=0)
+        deviate = self.terms.trend_deviate[segments]
+        lowered = deviate / np.sqrt(np.maximum(variance, 1))
+        loss = log_normal_tail_near(lowered) - log_normal_tail_near(deviate)
+        self.terms.log_term[TREND, segments] -= loss * (uneven & ~profiles.factor)
+
+
+def _shape(standardised: Floats, starts: Ints) -> tuple[Floats, Floats]:
+    """Each node's skewness and excess kurtosis."""
+    squares, sizes = standardised * standardised, np.diff(starts)
+    cubes, fourths = (np.add.reduceat(squares * x, starts[:-1]) for x in (standardised, squares))
+    return cubes / sizes, fourths / sizes - 3

@@ -1,0 +1,187 @@
+"""One p-value for a variable, from a trend and from all its cuts and intervals between bins.
+
+Each candidate has a weight that is fixed before the response is seen, and the weights add up to 1.
+The variable's p-value is the weighted harmonic mean of the candidates' (Wilson 2019). That is near
+to uniform in its tail whether they overlap or not, so overlapping candidates cost no more than
+one, and neighbours that agree add to the evidence. A term is weight / p, and is held as its log.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints
+from arftool.inference.tails import log_normal_tail_near, normal_quantile, skew_corrected
+from arftool.splitting.groups import log_groupings
+from arftool.splitting.profiles import Profiles
+
+TREND, CUT, INTERVAL = range(3)
+"""The kinds of candidate. A factor's "trend" is the chi-square test of all its levels, its cuts
+are groups of levels, and missing rows against the others are a cut."""
+SHARES = np.array([[0.66], [0.1], [0.24]])
+MISSING_SHARE = 0.6
+"""Of the cuts' share, what goes to missing rows against the others."""
+OVERLAP = 0.1
+"""For each doubling of the bins past 2, overlapping candidates' terms are this much too large."""
+OFFSET = 2.0
+"""What the terms add up to where nothing stands out, and so what is taken off their sum."""
+_NEVER = -1e300
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """The splits that may be made. `signs` is 2 if another tree tests the same cuts and trends,
+    and the opposite intervals."""
+
+    min_size: int
+    intervals: bool
+    signs: int = 1
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Arrays shaped (kinds, segments). `log_term` is the sum of each kind's terms. The others are
+    of each kind's best candidate, which spans the bins from `first` up to `end`. A trend's is a
+    cut."""
+
+    log_term: Floats
+    z: Floats
+    candidate_deviate: Floats
+    """The normal deviate of the candidate's p-value, which allows for skew."""
+    first: Ints
+    end: Ints
+    with_missing: Bools
+    slopes: Floats
+    """Shaped (bins, segments): the trend's coefficients."""
+    trend_z: Floats
+    trend_deviate: Floats
+
+
+def terms_of(profiles: Profiles, skew: Floats, kurtosis: Floats, allowed: Allowed) -> Terms:
+    """`skew` and `kurtosis` are those of the scores in each segment's node."""
+    rows, size = profiles.rows, profiles.rows[-1]
+    gapped, bins = bool((rows[-1] > rows[-2]).any()), len(rows) - 2
+    first, end, missing = _candidates(bins, gapped)
+
+    def inside(table: np.ndarray) -> np.ndarray:
+        held = table[end] - table[first]
+        return held + missing[:, None] * (table[-1] - table[-2]) if gapped else held
+
+    weights, interior = _weights(profiles, first, end, missing, inside(rows), allowed)
+    whole = profiles.information[-1]
+    share = np.clip(inside(profiles.information) / whole, 1e-12, 1 - 1e-12)
+    scale = 1 / np.sqrt(share * (1 - share) * (whole * size / (size - 1)))
+    z = inside(profiles.sums) * scale
+    deviate = skew_corrected(z, (1 - 2 * share) * scale * skew * np.sqrt(whole / size))
+    log_terms = weights - log_normal_tail_near(deviate)
+
+    slopes, trend_z, trend_deviate, log_trend = _trend(profiles, skew, kurtosis)
+    by_kind = np.array(
+        [np.where(interior, _NEVER, log_terms), np.where(interior, log_terms, _NEVER)]
+    )
+    best, each = by_kind.argmax(axis=1), np.arange(len(size))
+    top = by_kind.max(axis=1)
+    by_kind -= top[:, None]
+    total = top + np.log(np.exp(np.maximum(by_kind, -40, out=by_kind), out=by_kind).sum(axis=1))
+    total -= np.log1p(
+        OVERLAP * np.log2(np.clip(profiles.values[-2], 2, bins) / 2) * ~profiles.factor
+    )
+    has_trend = (profiles.values[-2] > 2) & (top[0] > _NEVER / 2)
+    log_term = np.vstack([np.where(has_trend, log_trend, _NEVER), total])
+    shares = SHARES * (log_term > _NEVER / 2) + 1e-300
+    shares /= shares.sum(axis=0)
+    shares[INTERVAL] /= allowed.signs
+    # Of a factor's groups, the test of all levels points to the most extreme, whatever its weight.
+    strongest = np.where(weights > _NEVER / 2, deviate, -np.inf).argmax(axis=0)
+    best = np.vstack([np.where(profiles.factor, strongest, best[0]), best])
+    candidates = (z[best, each], deviate[best, each], first[best], end[best], missing[best])
+    return Terms(log_term + np.log(shares), *candidates, slopes, trend_z, trend_deviate)
+
+
+def log_p_of(log_terms: Floats) -> Floats:
+    """The variable's p-value, from its terms, shaped (any, segments)."""
+    total = np.logaddexp.reduce(log_terms, axis=0)
+    return -total - np.log1p(-np.exp(np.minimum(np.log(OFFSET) - total, np.log(0.5))))
+
+
+@cache
+def _candidates(bins: int, gapped: bool) -> tuple[Ints, Ints, Bools]:
+    """Every run of bins, and then each again with the missing rows, and those rows alone."""
+    first, end = np.triu_indices(bins + 1, 1)
+    if not gapped:
+        return first, end, np.zeros(len(first), bool)
+    missing = np.arange(2 * len(first) + 1) >= len(first)
+    return np.r_[first, first, bins], np.r_[end, end, bins], missing
+
+
+def _weights(
+    profiles: Profiles, first: Ints, end: Ints, missing: Bools, held: Ints, allowed: Allowed
+) -> tuple[Floats, Bools]:
+    """The log of each candidate's share of its kind, and whether it is an interval.
+
+    A bound counts for the rows in the bin beside it, and smaller candidates count for more.
+    """
+    rows, factor = profiles.rows, profiles.factor
+    size, observed, widths = rows[-1], rows[-2], np.diff(rows, axis=0)
+    low, high = rows[first] > 0, rows[end] < observed
+    start, finish = widths[first], widths[end - 1]
+    valid = (start > 0) & (finish > 0) & (held >= allowed.min_size)
+    valid &= size - held >= (1 if allowed.intervals else allowed.min_size)
+    interior, share = low & high, np.clip(held / size, 1e-9, 1 - 1e-9)
+    valid &= ~(low & factor) & (allowed.intervals | ~interior)
+    weights = np.where(
+        interior,
+        start * finish / share,
+        (start * low + finish * high) / np.sqrt(share * (1 - share)),
+    )
+    if missing.any():
+        valid[-1] = (held[-1] >= allowed.min_size) & (
+            observed >= (1 if allowed.intervals else allowed.min_size)
+        )
+        valid &= ~missing[:, None] | (observed < size)
+        interior[-1], weights[-1] = False, 0
+        alone = valid & (weights == 0)
+        others = np.where(interior, 0, weights * valid).sum(axis=0) + 1e-9
+        weights += alone * (
+            others * MISSING_SHARE / (1 - MISSING_SHARE) / np.maximum(alone.sum(axis=0), 1)
+        )
+    weights *= valid
+    within = (weights * interior).sum(axis=0)
+    weights /= np.maximum(np.where(interior, within, weights.sum(axis=0) - within), 1e-300)
+    log_weights = np.where(valid, np.log(np.maximum(weights, 1e-300)), _NEVER)
+    if factor.any():  # the levels were ordered by the response, so all groups of a size were tried
+        levels, chosen = profiles.values[-2, factor], profiles.values[end][:, factor]
+        each_size = 1 / np.maximum(np.minimum(chosen, levels - chosen), 1) * valid[:, factor]
+        each_size /= np.maximum(each_size.sum(axis=0), 1e-300)
+        own = np.log(np.maximum(each_size, 1e-300)) - log_groupings(levels, chosen)
+        log_weights[:, factor] = np.where(valid[:, factor], own, _NEVER)
+    return log_weights, interior
+
+
+def _trend(
+    profiles: Profiles, skew: Floats, kurtosis: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The coefficients, z, deviate and log term of a linear test on normal scores of the bins."""
+    rows, factor = profiles.rows[:-1], profiles.factor
+    size, held = profiles.rows[-1], np.diff(profiles.information[:-1], axis=0)
+    slopes = normal_quantile((rows[1:] + rows[:-1] + 1) / (2 * rows[-1] + 2))
+    slopes -= (slopes * held).sum(axis=0) / np.maximum(held.sum(axis=0), 1e-300)
+    squares = slopes * slopes * held
+    slopes /= np.sqrt(np.maximum(squares.sum(axis=0) * size / (size - 1), 1e-12))
+    z = (slopes * np.diff(profiles.sums[:-1], axis=0)).sum(axis=0)
+    lean = (slopes**3 * held).sum(axis=0) * skew * np.sqrt(profiles.information[-1] / size)
+    correlation = np.minimum(z * z / (size - 1), 0.5)  # a small node's tail is lighter than normal
+    lighter = np.sqrt(1 + correlation / 2 - 1.5 / np.maximum(size, 3))
+    deviate = skew_corrected(np.abs(z) * lighter, lean * np.sign(z))
+    if factor.any():
+        # Heavy tails and small levels widen the statistic, which is scaled to match its variance.
+        levels = np.maximum(profiles.values[-2], 2)
+        excess = np.maximum(kurtosis * (profiles.sparsity - (levels**2 + 2 * levels - 2) / size), 0)
+        ninth = (2 * (levels - 1) + excess) / (9 * (levels - 1) ** 2)
+        mean = profiles.chi_square * (size - 1) / size / (levels - 1)
+        omnibus = np.sign(mean - 1) * np.sqrt(
+            np.maximum((mean - 1 - np.log(np.maximum(mean, 1e-9))) * 2 / (9 * ninth), 0)
+        ) + np.sqrt(ninth)
+        z, deviate = np.where(factor, omnibus, z), np.where(factor, omnibus, deviate)
+    return slopes, z, deviate, -log_normal_tail_near(deviate) - np.log(2) * ~factor

@@ -1,0 +1,86 @@
+"""The test of some rows against the others of their node, as if they had been named in advance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints, sizes_of
+from arftool.inference import tails
+
+LEAST_FACTOR = np.log(2)
+"""However its variable was tested, a split's adjusted p is at least its own two-sided one."""
+_WIDER_Z = 2.33
+_SLIGHT_TILT = 0.25
+_CERTAIN = -800.0
+"""A p-value whose log is surely below this is reported as the least there is, however found."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Logs of one-sided p-values, one to a node.
+
+    `exact` is the permutation test's, and `mid` counts half the chance of a tie. `welch` lets each
+    side have its own variance, and `wider` says that this is plainly needed. `confirming` is of a
+    second test that a finding must also pass.
+    """
+
+    exact: Floats
+    mid: Floats
+    welch: Floats
+    wider: Bools
+    confirming: Floats
+
+    @classmethod
+    def plain(cls, exact: Floats, mid: Floats) -> "Comparison":
+        """Where the permutation test is all that is needed."""
+        welch, confirming = np.full((2, len(exact)), -np.inf)
+        return cls(exact, mid, welch, np.zeros(len(exact), bool), confirming)
+
+    def log_p(self, uneven: Bools | bool = False, mid: bool = False) -> Floats:
+        """`uneven` says that the spread is known to differ along the variable that was split."""
+        own_variance = np.where(self.wider | uneven, self.welch, -np.inf)
+        return np.maximum(self.mid if mid else self.exact, own_variance)
+
+    def floor(self, uneven: Bools | bool = False) -> Floats:
+        """The least that the log of the adjusted p-value can be."""
+        return LEAST_FACTOR + self.log_p(uneven)
+
+
+def compare_scores(standardised: Floats, higher: Bools, starts: Ints) -> Comparison:
+    """For scores with mean 0 and variance 1 in each node."""
+    size, firsts = sizes_of(starts), starts[:-1]
+    squares, count = standardised * standardised, np.add.reduceat(higher, firsts, dtype=np.float64)
+    total, own_squares, cubes, fourths = (
+        np.add.reduceat(a * b, firsts)
+        for a, b in (
+            (standardised, higher),
+            (squares, higher),
+            (squares, standardised),
+            (squares, squares),
+        )
+    )
+    share, fewer = count / size, np.minimum(count, size - count)
+    variance = count * (size - count) / (size - 1)
+    z, largest = total / np.sqrt(variance), np.sqrt(np.maximum.reduceat(squares, firsts))
+    skew = cubes / size * (1 - 2 * share) / np.sqrt(variance)
+    exact = tails.log_normal_tail(tails.skew_corrected(z, skew))
+    # That serves where no row can sway the sum, and where the answer is beyond doubt.
+    rough = (z * largest / np.sqrt(fewer) > _SLIGHT_TILT) & (z > 0.5)
+    rough &= tails.log_bernstein_tail(np.abs(total), fewer, largest) > _CERTAIN
+    if rough.any():
+        rows = slice(None) if rough.all() else rough.repeat(size)
+        edges = np.append(0, size[rough].cumsum())
+        exact[rough] = tails.log_numeric_tail(standardised[rows], higher[rows], edges)
+
+    counts = np.array([count, size - count])
+    freedom = np.maximum(counts - 1, 1)
+    within = np.maximum(np.array([own_squares, size - own_squares]) - total * total / counts, 1e-9)
+    parts = within / freedom * np.array([1 - share, share])
+    own, pooled = parts.sum(axis=0), within.sum(axis=0) / np.maximum(size - 2, 1)
+    t = total / np.sqrt(count * (1 - share) * own)
+    welch = tails.student_deviate(t, own * own / (parts * parts / freedom).sum(axis=0))
+    error = np.abs(1 - 2 * share) * np.sqrt(np.maximum(fourths / size - 1, 1) / variance)
+    wider = own / pooled - 1 > np.maximum(_WIDER_Z * error, 0.05)
+    return Comparison(
+        exact, exact, tails.log_normal_tail(welch), wider, np.full(len(size), -np.inf)
+    )
