@@ -10,6 +10,7 @@ from arftool.discovery.root_tests import RootTests
 from arftool.discovery.variable_tests import VariableTests
 from arftool.discovery.winner_tests import WinnerTests, searched_variables
 from arftool.inference.combination import Allowed, log_p_of
+from arftool.inference.tails import log_normal_tail_near
 from arftool.splitting.criteria import CART
 from arftool.splitting.nodes import ScoredNodes, SplitRules
 from arftool.splitting.ordering import Ordering
@@ -55,9 +56,17 @@ class DepthTests:
             p = np.maximum(self._own(winners.log_p(True)), self._floor(True))
             return TestedSplits(winners.z, winners.candidates.inside, p)
 
+        # Most variables in most nodes have no candidate that could come near to being significant.
+        best_case = self._own(log_normal_tail_near(self._tests.highest_z())[self._segments])
+        possible = best_case < (min(2 * self.alpha, 1) if proposed.depth else 1)
+        possible[self._won] |= hopeful
+        if proposed.depth and not possible.any():
+            return TestedSplits(winners.z, winners.candidates.inside, self._own(winners.log_p()))
+        self._tests.approximate(self._segments[possible])
         log_p, least, uneven = self._variables_p(hopeful)
         by_variable = np.maximum(self.in_tree(log_p + self._log_variables), least)
         own = np.maximum(self._own(log_p[self._won]), self._floor(uneven, log_p))
+        own = np.where(possible[self._won], own, self._own(winners.log_p()))
         if not proposed.depth:
             listed = np.ones((len(log_p), len(winners.outcome.sizes)))
             listed[:, self._nodes] = by_variable

@@ -5,6 +5,7 @@ hands its share down to its children (Wiens 2003), but one that is not significa
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -39,11 +40,20 @@ class Inheritance:
 
     def adjusted(self, log_p: Floats, target: int, max_depth: int | None) -> Floats:
         """The adjusted p-values of splits whose `log_p` allows for all else at their depth."""
-        deeper = np.arange(1, len(self.chain) + 1)
-        shares = np.append(ROOT_SHARE, (1 - ROOT_SHARE) / (deeper * (deeper + 1)))
-        shares /= 1 - (1 - ROOT_SHARE) / max_depth if max_depth else 1
-        p, held = np.exp(np.clip(log_p, LEAST_LOG_P, 0)), shares[::-1].cumsum()[::-1]
+        p, held = (
+            np.exp(np.maximum(np.minimum(log_p, 0), LEAST_LOG_P)),
+            _held(len(self.chain), max_depth),
+        )
         least = p / held[-1]
         for share, above in zip(held, self.chain[:, target], strict=False):
             least = np.minimum(least, np.maximum(p / share, above))
         return np.minimum(least, 1)
+
+
+@cache
+def _held(depth: int, max_depth: int | None) -> list[float]:
+    """The share of alpha that reaches this depth from each depth down to it."""
+    deeper = np.arange(1, depth + 1)
+    shares = np.append(ROOT_SHARE, (1 - ROOT_SHARE) / (deeper * (deeper + 1)))
+    shares /= 1 - (1 - ROOT_SHARE) / max_depth if max_depth else 1
+    return shares[::-1].cumsum()[::-1].tolist()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from arftool.discovery.headlines import MOST_HEADLINES, beyond_trend, overlaps, 
 from arftool.discovery.optimism import Optimism, optimism
 from arftool.discovery.scored_rows import ScoredRows
 from arftool.discovery.seeds import Aim, passed_over, tree_seeds
-from arftool.discovery.selection import Finding, findings
+from arftool.discovery.selection import THREAD_ROWS, Finding, findings
 from arftool.discovery.sharing import LEAST_LOG_P
 from arftool.discovery.sorter import Sorter
 from arftool.discovery.subset_tests import SubsetTests
@@ -102,8 +103,9 @@ def subsets_of(
             tree, 0, np.arange(len(tree.tests.node)), data, settings, workers
         ):
             place = first_tree + aimed.aim.target
-            for finding in aimed.findings:
-                subset = _subset(aimed, finding, whole, settings)
+            measure = partial(_subset, aimed, whole, settings)
+            measured = workers.map(measure, aimed.findings, len(data) > THREAD_ROWS)
+            for finding, subset in zip(aimed.findings, measured, strict=True):
                 found.append((finding, replace(subset, tree=place, node=int(number[subset.node]))))
             told = stories(aimed.findings, aimed.scored)
             candidates += [(finding is not told[0], finding) for finding in told]
@@ -127,7 +129,7 @@ def _headlines(candidates: list[tuple[bool, Finding]], size: int) -> dict[int, B
     return leading
 
 
-def _subset(aimed: Aimed, found: Finding, whole: Outcome, settings: Settings) -> Subset:
+def _subset(aimed: Aimed, whole: Outcome, settings: Settings, found: Finding) -> Subset:
     scored, seed, sign = aimed.scored, found.seed, aimed.aim.sign
     target, adjusted = (
         aimed.tree.spec.targets[aimed.aim.target],

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, by_item, concatenated, ranges, starts_of
-from arftool.inference.combination import CUT, TREND, Allowed, Terms, log_p_of, terms_of
+from arftool.arrays import Bools, Floats, Ints, by_item, ranges, starts_of
+from arftool.inference.combination import CUT, TREND, Allowed, Terms, highest_z, log_p_of, terms_of
 from arftool.inference.tails import log_normal_tail_near
 from arftool.outcomes import Outcome
 from arftool.splitting.criteria import ActiveRegion
@@ -17,25 +17,24 @@ from arftool.splitting.nodes import SplitRules
 from arftool.splitting.ordering import Ordering
 from arftool.splitting.profiles import Profiles
 from arftool.splitting.scan import BestSplits
-from arftool.workers import Workers, batches
+from arftool.workers import Workers, batches, lazy
 
 UNEVEN_P = 0.02
 """The spread is taken to differ along a variable if the same test of squared scores gives this."""
 _NEGLIGIBLE = 5.0
-_SEGMENTS_AT_ONCE = 256
+_SEGMENTS_AT_ONCE = 128
 _ROWS_AT_ONCE = 1 << 17
 
 
 @dataclass(frozen=True)
 class VariableTests:
-    """For each segment of a search. The arrays of `terms`, `uneven` and `floors` are corrected in
-    place by `confirm`; `floors` holds the `floor` and the `confirming` test of each kind's best
-    candidate."""
+    """For each segment of a search. `terms`, `uneven` and `floors` are filled in by `approximate`
+    and `confirm`. `floors` holds the `floor` and `confirming` of each kind's best candidate."""
 
     outcome: Outcome
     found: BestSplits
     ordering: Ordering
-    scores: Floats
+    allowed: Allowed
     terms: Terms
     uneven: Bools
     floors: Floats
@@ -44,15 +43,35 @@ class VariableTests:
     def of(
         cls, outcome: Outcome, found: BestSplits, ordering: Ordering, allowed: Allowed
     ) -> "VariableTests":
-        """The quick tests, from a search of this outcome that has profiles."""
-        scores, count = outcome.standardised(), len(found.score)
-        skew, kurtosis = (np.resize(each, count) for each in _shape(scores, outcome.starts))
-        pieces = [slice(each.start, each.stop) for each in batches(count, _SEGMENTS_AT_ONCE)]
-        parts = [terms_of(found.profiles.of(at), skew[at], kurtosis[at], allowed) for at in pieces]
-        terms = concatenated(parts) if parts[1:] else parts[0]
-        return cls(
-            outcome, found, ordering, scores, terms, np.zeros(count, bool), np.zeros((2, 3, count))
-        )
+        """From a search of this outcome that has profiles. No segment has been tested yet."""
+        count = len(found.score)
+        terms = Terms.none(len(found.profiles.rows) - 2, count)
+        blank = (terms, np.zeros(count, bool), np.zeros((2, 3, count)))
+        return cls(outcome, found, ordering, allowed, *blank)
+
+    def highest_z(self) -> Floats:
+        """Of any candidate in each segment."""
+        pieces = batches(len(self.uneven), _SEGMENTS_AT_ONCE)
+        profiles = (self.found.profiles.of(slice(each.start, each.stop)) for each in pieces)
+        return np.concatenate(list(map(highest_z, profiles)))
+
+    def approximate(self, segments: Ints) -> None:
+        """Test these segments from their bins."""
+        for piece in batches(len(segments), _SEGMENTS_AT_ONCE):
+            own = segments[piece.start : piece.stop]
+            skew, kurtosis = (each[own % len(each)] for each in self._node_shapes)
+            terms = terms_of(self.found.profiles.of(own), skew, kurtosis, self.allowed)
+            for name, values in vars(terms).items():
+                getattr(self.terms, name)[..., own] = values
+
+    @lazy
+    def scores(self) -> Floats:
+        """The outcome's standardised scores."""
+        return self.outcome.standardised()
+
+    @lazy
+    def _node_shapes(self) -> tuple[Floats, Floats]:
+        return _shape(self.scores, self.outcome.starts)
 
     @property
     def kind(self) -> Ints:
@@ -65,9 +84,11 @@ class VariableTests:
 
     def confirm(self, segments: Ints, workers: Workers) -> None:
         """Test these segments again, on their rows."""
+        if not len(segments):
+            return
         sizes = self.found.profiles.rows[-1, segments]
         pieces = np.split(segments, np.flatnonzero(np.diff(sizes.cumsum() // _ROWS_AT_ONCE)) + 1)
-        workers.map(self._confirm, [each for each in pieces if len(each)])
+        workers.map(self._confirm, pieces)
 
     def substitute(self, segments: Ints, rules: SplitRules) -> tuple[Floats, Ints]:
         """Make each segment's best candidate its ARF split. Returns their z scores and sizes."""
@@ -96,11 +117,13 @@ class VariableTests:
 
         # A kind that adds next to nothing is dropped. A trend needs its candidate's floor.
         log_term = terms.log_term[:, segments]
-        wanted = log_term > log_term.max(axis=0) - _NEGLIGIBLE
+        wanted = log_term > np.maximum(log_term.max(axis=0) - _NEGLIGIBLE, -_NEGLIGIBLE)
         terms.log_term[:, segments] = np.where(wanted, log_term, -np.inf)
         own_candidate = wanted[TREND] & profiles.factor
         wanted[CUT] |= wanted[TREND] & ~own_candidate
         wanted[TREND] = own_candidate
+        if not wanted.any():
+            return
         kind, place = np.nonzero(wanted)
         segment, size = segments[place], size[place]
         rows = positions.take(ranges(starts_of(profiles.rows[-1])[place], size))

@@ -8,8 +8,9 @@ from arftool.arrays import Bools, Floats, Ints, ranges
 from arftool.growth.plan import ProposedSplits
 from arftool.inference.comparison import Comparison
 from arftool.inference.multiplicity import Candidates, log_tries
-from arftool.inference.tails import deviate_of, log_normal_tail
+from arftool.inference.tails import log_normal_tail
 from arftool.outcomes import Outcome
+from arftool.workers import lazy
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,11 @@ class WinnerTests:
 
     def log_p(self, uneven: Bools | bool = False) -> Floats:
         """Times the tries that the search of each winner's variable amounts to."""
-        log_p, intervals = self.comparison.log_p(uneven), self.proposed.rules.criterion.intervals
-        return log_p + log_tries(self.candidates, deviate_of(log_p), intervals)
+        return self.comparison.log_p(uneven) + self._log_tries
+
+    @lazy
+    def _log_tries(self) -> Floats:
+        return log_tries(self.candidates, np.abs(self.z), self.proposed.rules.criterion.intervals)
 
 
 def searched_variables(proposed: ProposedSplits) -> Ints:

@@ -57,22 +57,27 @@ class Terms:
     trend_z: Floats
     trend_deviate: Floats
 
+    @classmethod
+    def none(cls, bins: int, segments: int) -> "Terms":
+        """Those of segments with no evidence at all."""
+        z, deviate = np.zeros((2, 3, segments))
+        first, end = np.zeros((2, 3, segments), np.int64)
+        trend = (np.zeros((bins, segments)), np.zeros(segments), np.zeros(segments))
+        return cls(z + _NEVER, z, deviate, first, end, first > 0, *trend)
+
+
+def highest_z(profiles: Profiles) -> Floats:
+    """Of any candidate in each segment. The variable's p-value is seldom below its tail."""
+    return _standard_scores(profiles)[0].max(axis=0)
+
 
 def terms_of(profiles: Profiles, skew: Floats, kurtosis: Floats, allowed: Allowed) -> Terms:
     """`skew` and `kurtosis` are those of the scores in each segment's node."""
-    rows, size = profiles.rows, profiles.rows[-1]
-    gapped, bins = bool((rows[-1] > rows[-2]).any()), len(rows) - 2
-    first, end, missing = _candidates(bins, gapped)
-
-    def inside(table: np.ndarray) -> np.ndarray:
-        held = table[end] - table[first]
-        return held + missing[:, None] * (table[-1] - table[-2]) if gapped else held
-
-    weights, interior = _weights(profiles, first, end, missing, inside(rows), allowed)
-    whole = profiles.information[-1]
-    share = np.clip(inside(profiles.information) / whole, 1e-12, 1 - 1e-12)
-    scale = 1 / np.sqrt(share * (1 - share) * (whole * size / (size - 1)))
-    z = inside(profiles.sums) * scale
+    size, whole, bins = profiles.rows[-1], profiles.information[-1], len(profiles.rows) - 2
+    first, end, missing = _candidates_of(profiles)
+    held = _inside(profiles.rows, first, end, missing)
+    weights, interior = _weights(profiles, first, end, missing, held, allowed)
+    z, share, scale = _standard_scores(profiles)
     deviate = skew_corrected(z, (1 - 2 * share) * scale * skew * np.sqrt(whole / size))
     log_terms = weights - log_normal_tail_near(deviate)
 
@@ -103,6 +108,29 @@ def log_p_of(log_terms: Floats) -> Floats:
     """The variable's p-value, from its terms, shaped (any, segments)."""
     total = np.logaddexp.reduce(log_terms, axis=0)
     return -total - np.log1p(-np.exp(np.minimum(np.log(OFFSET) - total, np.log(0.5))))
+
+
+def _standard_scores(profiles: Profiles) -> tuple[Floats, Floats, Floats]:
+    """Each candidate's z, its share of the information, and the factor from its sum to z."""
+    size, whole, candidates = profiles.rows[-1], profiles.information[-1], _candidates_of(profiles)
+    share = _inside(profiles.information / whole, *candidates)
+    scale = share * (1 - share) + 1e-12
+    scale *= whole * size / (size - 1)
+    scale = 1 / np.sqrt(scale, out=scale)
+    return _inside(profiles.sums, *candidates) * scale, share, scale
+
+
+def _inside(table: np.ndarray, first: Ints, end: Ints, missing: Bools) -> np.ndarray:
+    """What each candidate holds of a running total."""
+    held = table.take(end, axis=0) - table.take(first, axis=0)
+    if missing[-1]:
+        held[len(held) // 2 :] += table[-1] - table[-2]
+    return held
+
+
+def _candidates_of(profiles: Profiles) -> tuple[Ints, Ints, Bools]:
+    rows = profiles.rows
+    return _candidates(len(rows) - 2, bool((rows[-1] > rows[-2]).any()))
 
 
 @cache

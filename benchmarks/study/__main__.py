@@ -1,15 +1,12 @@
-"""python -m benchmarks.study [--peer-python PATH] [--scale SHARE]
+"""python -m benchmarks.study [--peer-python PATH] [--release PATH] [--scale SHARE] [PART]...
 
-Prints the tables of docs/evidence.md. The peers need R with rpart and partykit, and a Python with
-pysubgroup and ema_workbench.
+Prints the tables of docs/evidence.md. The parts are nulls, planted and power. The peers need R with
+rpart and partykit, and a Python with pysubgroup and ema_workbench.
 """
 
-import subprocess
-import tempfile
 from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import click
 import numpy as np
@@ -18,8 +15,10 @@ import pandas as pd
 from benchmarks.markdown import heading, row
 from benchmarks.study.cases import NULLS, PLANTED, SIX, random_for
 from benchmarks.study.measures import false_finding, overlap, planted_data, recovery
+from benchmarks.study.peers import IN_R, PEERS, peer_subsets
+from benchmarks.study.trial_tables import power, trial_nulls
 
-PEERS = Path(__file__).parent.parent / "peers"
+PARTS = ("nulls", "planted", "power")
 PEER_RUNS = 100
 OWN_RUNS = 1000
 
@@ -48,23 +47,11 @@ def own_recovery(pool: Executor, seeds: range) -> dict[str, list[float]]:
     return overlaps
 
 
-def peer_subsets(frames: list[pd.DataFrame], command: list[str]) -> list[list[np.ndarray]]:
-    with tempfile.TemporaryDirectory() as folder:
-        files = [f"{folder}/{index}.csv" for index in range(len(frames))]
-        for frame, file in zip(frames, files, strict=True):
-            frame.to_csv(file, index=False)
-        output = subprocess.run([*command, *files], check=True, stdout=subprocess.PIPE, text=True)
-    everyone = np.arange(len(frames[0]))
-    lists = (line.split("\t")[0].split(";") for line in output.stdout.splitlines())
-    return [
-        [np.isin(everyone, np.array(rows.split(), int)) for rows in subsets if rows.strip()]
-        for subsets in lists
-    ]
-
-
-def comparison(pool: Executor, seeds: range, own: dict[str, list[float]], python: str) -> None:
-    peers = {name: ["Rscript", f"{PEERS}/study.R", name] for name in ("rpart", "ctree")}
-    peers |= {name: [python, f"{PEERS}/subgroups.py", name] for name in ("pysubgroup", "PRIM")}
+def comparison(
+    pool: Executor, seeds: range, own: dict[str, list[float]], python: str | None
+) -> None:
+    others = ("pysubgroup", "PRIM") if python else ()
+    peers = IN_R | {name: [python, f"{PEERS}/subgroups.py", name] for name in others}
     heading("overlap: median (mean)", "arf", *peers)
     shortfalls = []
     for name, case in PLANTED.items():
@@ -90,17 +77,24 @@ def comparison(pool: Executor, seeds: range, own: dict[str, list[float]], python
 
 
 @click.command(help=__doc__)
-@click.option("--peer-python", help="The Python that has the peers. Without it, they are left out.")
+@click.option("--peer-python", help="The Python that has pysubgroup and PRIM, if they are wanted.")
+@click.option("--release", help="A checkout of another release, to set beside this one.")
 @click.option("--scale", default=1.0, help="The share of the runs to make.")
-def main(peer_python: str | None, scale: float) -> None:
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+def main(
+    peer_python: str | None, release: str | None, scale: float, parts: tuple[str, ...]
+) -> None:
     def runs(count: int) -> range:
         return range(max(round(count * scale), 2))
 
     with ProcessPoolExecutor() as pool:
-        false_findings(pool, runs)
-        own = own_recovery(pool, runs(OWN_RUNS))
-        if peer_python:
-            comparison(pool, runs(PEER_RUNS), own, peer_python)
+        if "nulls" in (parts := parts or PARTS):
+            false_findings(pool, runs)
+            trial_nulls(pool, runs)
+        if "planted" in parts:
+            comparison(pool, runs(PEER_RUNS), own_recovery(pool, runs(OWN_RUNS)), peer_python)
+        if "power" in parts:
+            power(pool, runs, release)
 
 
 if __name__ == "__main__":

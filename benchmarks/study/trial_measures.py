@@ -35,9 +35,6 @@ class Trial:
         used = {fit.schema.predictors[c.variable].name for x in fit.headlines for c in x.rule}
         real = set(re.findall(r"x\d+", shape.effect))
         found = {"any": bool(fit.subsets), "found": bool(used), "noise": bool(used - real)}
-        found["top noise"] = bool(used) and any(
-            fit.schema.predictors[c.variable].name not in real for c in fit.subsets[0].rule
-        )
         if not used:
             return found
         top, population = fit.subsets[0], _population(self.shape)
