@@ -168,6 +168,11 @@ class TreeModel(Model[Analysis]):
         return _frame(tables.variables_table(self.fit))
 
     @property
+    def subgroups(self) -> "pd.DataFrame":
+        """With a treatment, its effect at each level of some variables."""
+        return _frame(tables.subgroups_table(self.fit))
+
+    @property
     def rivals(self) -> "pd.DataFrame":
         """Each node's runner-up splits."""
         return _frame(tables.rivals_table(self.fit))

@@ -64,8 +64,8 @@ def _gives_same_figures(fit: Analysis | Ensemble, rows: Dataset) -> bool:
         return False
     return all(
         len(inside) == node.n
-        and np.isclose(outcome[inside].mean(), node.mean, 1e-9, 1e-9 * node.sd)
+        and np.isclose(outcome.take(inside).estimate(), node.mean, 1e-9, 1e-9 * node.sd)
         for tree in (fit.trees if isinstance(fit, Analysis) else ())
-        for outcome in [outcome_of(rows).target(tree.target).values]
+        for outcome in [outcome_of(rows).target(tree.target)]
         for node, inside in tree.walk(rows.columns)
     )

@@ -52,6 +52,10 @@ def analyse(whole: Dataset, settings: Settings, workers: Workers) -> Analysis:
         asked.append((spec, cp))
 
     subsets = subsets_of(searches, numbers, data, settings, workers)
+    variables = overview.variable_tests(searches, subsets, outcome, data)
+    ranked = sorted(
+        range(len(predictors)), key=lambda at: variables[at].p_adjusted if variables else 0
+    )
     record = (settings.for_model(), data.schema, data.source, versions(), len(data))
     analysis = Analysis(
         *record,
@@ -59,7 +63,8 @@ def analyse(whole: Dataset, settings: Settings, workers: Workers) -> Analysis:
         subsets,
         complexity=complexity,
         pruned_significant=lost,
-        variables=overview.variable_tests(searches, subsets, outcome, data),
+        variables=variables,
+        trial=outcome.trial(data, ranked),
         leaks=leaks_of(subsets, outcome, data),
         detectable=overview.detectable(searches[0], outcome, len(predictors)),
         rest_estimate=overview.rest_estimate(subsets, outcome, data),

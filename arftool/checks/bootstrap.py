@@ -142,6 +142,7 @@ def _compare(
     settings: Settings,
 ) -> _Repeat:
     table, targets, resample = found.tests, found.spec.targets, data.take(drawn)
+    whole = outcome_of(data, settings.statistic).take(drawn)
     best: dict[int, tuple[float, Rule]] = {}
 
     def offer(aim: tuple[str | None, int, int | None], rule: Rule) -> None:
@@ -164,7 +165,7 @@ def _compare(
         first = variable if found.grown.nodes.depth[node] == 1 else first
         aim = (targets[table.target[test]], int(table.sign[test]), variable)
         offer(aim, found.conditions.rule(node))
-    for aimed in aimed_findings(found, root, tests, resample, settings):
+    for aimed in aimed_findings(found, root, tests, whole, resample, settings):
         for finding in aimed.findings:
             offer((targets[aimed.aim.target], aimed.aim.sign, None), finding.rule)
             used.update(condition.variable for condition in finding.rule)

@@ -41,11 +41,12 @@ def set_aside(data: Dataset, settings: Settings) -> tuple[Dataset, Dataset | Non
             f"{len(data) - count}; each part needs at least {FEWEST_HELD_OUT}. Change it, or use "
             "--bootstrap instead."
         )
-    order = _by_response(data.response, stream(settings.seed, "holdout"))
+    flags = [data.roles[flag.variable.name] for flag in data.schema.flags]
+    order = _by_response(data.response, stream(settings.seed, "holdout"), *flags)
     held = np.zeros(len(data), bool)
     held[order[(2 * np.arange(count) + 1) * len(data) // (2 * count)]] = True
     return data.take(~held), data.take(held)
 
 
-def _by_response(response: Floats, random: np.random.Generator) -> Ints:
-    return np.lexsort((random.random(len(response)), response))
+def _by_response(response: Floats, random: np.random.Generator, *flags: Floats) -> Ints:
+    return np.lexsort((random.random(len(response)), response, *flags))

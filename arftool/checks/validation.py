@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from arftool.arrays import Floats
+from arftool.arrays import Floats, count
 from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.condition import selected
 from arftool.model.findings import Subset, SubsetCheck, Validation
@@ -27,11 +27,10 @@ def validate(fit: Analysis | Ensemble, data: Dataset, workers: Workers) -> Valid
 def assess(outcome: Outcome, predicted: Floats, baseline: float) -> Validation:
     """The error of these predictions, beside that of always predicting `baseline`."""
     own, naive = outcome.error_of(predicted), outcome.error_of(baseline)
-    return Validation(len(outcome), own, naive, outcome.confusion(predicted))
+    ordering = outcome.concordance(predicted)
+    return Validation(len(outcome), own, naive, outcome.confusion(predicted), concordance=ordering)
 
 
 def _check(subset: Subset, data: Dataset, outcome: Outcome) -> SubsetCheck:
-    inside = outcome.take(selected(subset.rule, data.columns))
-    mean = inside.estimate() if len(inside) else None
-    low, high = inside.interval()
-    return SubsetCheck(subset.rank, len(inside), mean, low, high, outcome.estimate())
+    inside = selected(subset.rule, data.columns)
+    return SubsetCheck(subset.rank, count(inside), **outcome.checked(inside))

@@ -15,6 +15,7 @@ EVERYDAY = ("response", "predictors", "exclude", "out", "report")
 """These stand first in the help, with the command's own options."""
 _GROUPS = {
     "question": "What to look for",
+    "trial": "Arms, censored times and counts",
     "method": "How to split",
     "size": "When to stop",
     "evidence": "Tests and checks",

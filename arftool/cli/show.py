@@ -7,7 +7,7 @@ from arftool.cli.output import echo_table
 from arftool.errors import UsageError
 from arftool.words import listed
 
-TREE_TABLES = ("tree", "nodes", "subsets", "variables", "rivals", "complexity")
+TREE_TABLES = ("tree", "nodes", "subsets", "variables", "subgroups", "rivals", "complexity")
 ENSEMBLE_TABLES = ("importance", "errors")
 
 

@@ -61,8 +61,8 @@ def trees_of(
     }
     trees = []
     for index, target in enumerate(spec.targets):
-        mean, sd, median = whole.target(target).node_figures(members)
-        figures = {**shared, "mean": mean.tolist(), "sd": sd.tolist(), "median": median.tolist()}
+        own = whole.target(target).node_figures(members)
+        figures = shared | {k: v if isinstance(v, list) else v.tolist() for k, v in own.items()}
         figures |= _tests(search, index, order)
         built = map(Node, *(figures.get(name, repeat(None)) for name in Node.__struct_fields__))
         trees.append(Tree(target, spec.direction, tuple(built)))
@@ -123,19 +123,25 @@ class _NodeRows:
         return counts[self.everything[self._kept]]
 
     def medians(self, values: Floats) -> Floats:
-        """With rows in the order of their leaves, each node is one stretch."""
+        values, medians = values.take(self._by_leaf[0]), []
+        # Children go first, as finding a median moves the values about within the node.
+        for rows in self._by_leaf[1][::-1]:
+            stretch = values[rows]
+            stretch.partition(middle := len(stretch) // 2)
+            medians.append(stretch[middle] / 2 + stretch[: len(stretch) - middle].max() / 2)
+        return np.array(medians[::-1])
+
+    def members(self) -> list[Ints]:
+        return [self._by_leaf[0][rows] for rows in self._by_leaf[1]]
+
+    @lazy
+    def _by_leaf(self) -> tuple[Ints, list[slice]]:
+        """The rows in the order of their leaves, in which each node is one stretch."""
         grown, everything, kept = self.search.grown, self.everything, self._kept
         sizes, place = grown.nodes.n[everything], everything.argsort()
-        values = values.take(sort_integers(place.take(grown.resting))[0])
-        firsts, medians = starts_of(sizes * (grown.split_of()[everything] < 0))[:-1], []
-        # Children go first, as finding a median moves the values about within the node.
-        for first, size in zip(
-            firsts[kept].tolist()[::-1], sizes[kept].tolist()[::-1], strict=True
-        ):
-            stretch, middle = values[first : first + size], size // 2
-            stretch.partition(middle)
-            medians.append(stretch[middle] / 2 + stretch[: size - middle].max() / 2)
-        return np.array(medians[::-1])
+        firsts = starts_of(sizes * (grown.split_of()[everything] < 0))[:-1][kept]
+        stretches = list(map(slice, firsts.tolist(), (firsts + sizes[kept]).tolist()))
+        return sort_integers(place.take(grown.resting))[0], stretches
 
 
 def _optional(values: list[float]) -> list[float | None]:

@@ -10,6 +10,7 @@ from arftool.discovery.root_tests import RootTests
 from arftool.discovery.variable_tests import VariableTests
 from arftool.discovery.winner_tests import WinnerTests, searched_variables
 from arftool.inference.combination import Allowed, log_p_of
+from arftool.inference.multiplicity import effective_variables
 from arftool.inference.tails import log_normal_tail_near
 from arftool.splitting.criteria import CART
 from arftool.splitting.nodes import ScoredNodes, SplitRules
@@ -23,6 +24,7 @@ HOPEFUL_P = 0.25
 BORDERLINE = 100
 OUTCLASSED = 10
 """A winner within `BORDERLINE` times of alpha yields to a p-value this many times smaller."""
+_MOST_CORRELATED, _MOST_CELLS = 200, 1 << 18
 _SURE = 1e-6
 
 
@@ -191,4 +193,14 @@ class DepthTests:
 
     @lazy
     def _log_variables(self) -> Floats:
-        return np.log(np.maximum(searched_variables(self.winners.proposed), 1))
+        """Correlated variables count for fewer at the root, where the data is small enough for that
+        to be quick, which is also where it matters."""
+        counts, sizes = (
+            np.maximum(searched_variables(self.winners.proposed), 1.0),
+            self.winners.candidates.size,
+        )
+        quick = (counts > 1) & (counts <= _MOST_CORRELATED) & (counts * sizes <= _MOST_CELLS)
+        for at in np.flatnonzero(quick & (not self.winners.proposed.depth)):
+            correlations = self._tests.correlations(self._nodes[at])
+            counts[at] = effective_variables(correlations, np.log(self.alpha / 3 / counts[at]))
+        return np.log(np.maximum(counts, 1))

@@ -1,5 +1,7 @@
 """The few findings to lead with, each of which tells something that the better ones do not."""
 
+import math
+
 import numpy as np
 
 from arftool.arrays import Bools, count
@@ -13,6 +15,8 @@ FRESH = 0.2
 """The share of a subset that must lie outside all better ones, unless it is a core."""
 CORE_EXCESS = 1.25
 """A core's excess over the overall mean is at least this many times that of what holds it."""
+_HIGH_FIRST = 0.12
+_APART_Z = 4.0
 
 
 def stories(ranked: list[Finding], scored: ScoredRows) -> list[Finding]:
@@ -33,6 +37,45 @@ def stories(ranked: list[Finding], scored: ScoredRows) -> list[Finding]:
             told.append((finding, inside))
             covered = covered | inside
     return [finding for finding, _ in told]
+
+
+def mirror_images(by_direction: list[tuple[int, ScoredRows, list[Finding]]]) -> set[int]:
+    """The ids of the findings that only say again, the other way round, what a better one does.
+
+    Each entry has a direction's sign, its rows and its findings. Of two that are about as strong,
+    the high one is kept.
+    """
+
+    def strength(entry: tuple[int, ScoredRows, Finding]) -> tuple[bool, float]:
+        sign, scored, finding = entry
+        share = scored.among(finding.rows).weight / scored.moments.weight
+        z = finding.distance / math.sqrt(max(1 - share, 1e-9))
+        return finding.local, -round(z * (1 + _HIGH_FIRST * (sign > 0)), 6)
+
+    entries = [(sign, scored, each) for sign, scored, found in by_direction for each in found]
+    kept: dict[int, list[Finding]] = {1: [], -1: []}
+    repeats = set()
+    for sign, scored, finding in sorted(entries, key=strength):
+        inside, repeated = finding.inside(len(scored.score)), False
+        if kept[-sign]:
+            others = ~np.logical_or.reduce([each.inside(len(inside)) for each in kept[-sign]])
+            z = scored.contrast(scored.among(inside & others), scored.among(others & ~inside))
+            repeated = z < _APART_Z or any(_same_slope(finding, each) for each in kept[-sign])
+        if repeated:
+            repeats.add(id(finding))
+        else:
+            kept[sign].append(finding)
+    return repeats
+
+
+def _same_slope(one: Finding, other: Finding) -> bool:
+    """Whether the two are the ends of one variable."""
+    cuts = [x for x in (*one.rule, *other.rule) if x.levels is None and None in (x.low, x.high)]
+    return (
+        len(one.rule) == len(other.rule) == 1
+        and len(cuts) == 2
+        and cuts[0].variable == cuts[1].variable
+    )
 
 
 def overlaps(one: Bools, other: Bools) -> bool:

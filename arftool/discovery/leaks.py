@@ -18,7 +18,7 @@ _EXACT = 1e-3
 
 def leaks_of(subsets: tuple[Subset, ...], whole: Outcome, data: Dataset) -> tuple[Leak, ...]:
     """A headline subset that is all of one value, with the rest all of another; or else a sum."""
-    for subset in (each for each in subsets if each.headline):
+    for subset in (each for each in subsets if each.headline and not each.contrast):
         outcome = whole.target(subset.target)
         if {subset.mean, subset.rest_mean} == set(outcome.limits):
             inside = selected(subset.rule, data.columns)

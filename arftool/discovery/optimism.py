@@ -1,34 +1,18 @@
-"""How far the search has flattered a subset, in standard errors of its mean.
+"""How far the search has flattered a subset.
 
 There are two parts. Each fitted bound takes in rows that happen to be high. And a subset is
 listed only if it passes a threshold, which matters less the further past it is.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from arftool.arrays import Bools, Floats
 from arftool.discovery.scored_rows import Evidence, ScoredRows
-from arftool.inference.intervals import ORDINARY
-from arftool.inference.tails import deviate_of, log_normal_tail
+from arftool.inference.optimism import Optimism, passing_bias
+from arftool.inference.tails import deviate_of
 from arftool.model.condition import Condition, Rule
-
-WIDENING = 1.15
-"""The optimism itself varies from sample to sample, which widens the interval by this factor."""
-_LEAST_REACH = 0.5
-_GRID = np.linspace(ORDINARY, 12, 200)
-
-
-@dataclass(frozen=True)
-class Optimism:
-    """Standard errors from a subset's own mean: down to its corrected mean, down to the near end
-    of its interval, and up to the far end."""
-
-    shift: float
-    near: float
-    far: float
 
 
 def optimism(
@@ -39,31 +23,34 @@ def optimism(
     `log_p` is their nominal p-value, which could have been larger by `log_margin` and still pass.
     """
     own, whole = scored.among(inside), scored.among(among)
-    evidence, share = Evidence(*scored.outcome.evidence(own, whole - own)), own.count / whole.count
+    evidence, share = (
+        Evidence(*scored.outcome.evidence(own, whole - own)),
+        own.weight / whole.weight,
+    )
     met = [each.holds(scored.columns[each.variable]) for each in fitted]
     doubt = sum(
         _doubt(each, np.logical_and.reduce([among, *met[:at], *met[at + 1 :]]), evidence, scored)
         for at, each in enumerate(fitted)
     )
     # By Stein's identity, noise adds to the sum its variance times the rows' pull on membership.
-    spread = math.sqrt(max(own.variance, whole.variance / 10))
+    spread = math.sqrt(max(*(scored.outcome.variance(x) / k for x, k in ((own, 1), (whole, 10)))))
     rest = math.sqrt(1 - share)
-    bounds = min(spread * evidence.slope * doubt / math.sqrt(own.count) / rest, _most(fitted))
+    bounds = min(spread * evidence.slope * doubt / math.sqrt(own.weight) / rest, _most(fitted))
     z, threshold = deviate_of(np.array([log_p, min(log_p + log_margin, -2)])).tolist()
     gap = z - threshold if log_margin < 100 else 10
-    shift = min((bounds + _passing_bias(gap) * _steadiness(z, inside, scored)), 0.8 * z)
-    near = max(min(bounds + WIDENING * _passing_reach(gap), z), WIDENING * ORDINARY)
-    far = max(WIDENING * ORDINARY - min(bounds, shift) * rest, _LEAST_REACH)
-    return Optimism(
-        shift * rest, math.hypot(near * rest, WIDENING * ORDINARY * math.sqrt(share)), far
-    )
+    return Optimism(z, gap, bounds, passing_bias(gap) * _steadiness(z, inside, scored), share)
 
 
 def _steadiness(z: float, inside: Bools, scored: ScoredRows) -> float:
     """Skewed rows pass by having a small spread as much as by having a high mean. This is the
     share of the passing that the mean accounts for."""
     scores = scored.score.compress(inside)
-    if not scored.outcome.free_spread or z > 12 or not (spread := scores.std()):
+    if (
+        not scored.outcome.free_spread
+        or scored.information is not None
+        or z > 12
+        or not (spread := scores.std())
+    ):
         return 1.0
     skew = float(np.mean(((scores - scores.mean()) / spread) ** 3))
     return min(max(1 - z * (skew - 0.5) / math.sqrt(len(scores)), 0.2), 1)
@@ -81,14 +68,14 @@ def _doubt(condition: Condition, pool: Bools, evidence: Evidence, scored: Scored
         codes = np.nan_to_num(scored.columns[condition.variable].compress(pool) + 1).astype(
             np.int64
         )
-        counts, sums = np.bincount(codes), np.bincount(codes, scored.score.compress(pool))
-        chance = 1 / (1 + np.exp(np.minimum(np.abs(evidence(sums.astype(float), counts)), 50)))
+        _, counts, sums = scored.by_code(codes, pool)
+        chance = 1 / (1 + np.exp(np.minimum(np.abs(evidence(sums, counts)), 50)))
         return float((counts * chance * (1 - chance)).sum()) * (np.count_nonzero(counts) > 2)
     curve = scored.along(condition.variable, pool, evidence)
     (held,) = condition.holds(curve.column.take(curve.rows.take(curve.edges[:-1]))).nonzero()
     if not len(held) or len(curve.edges) < 4:
         return 0.0
-    first, end, counts = held[0], held[-1] + 1, np.diff(curve.edges)
+    first, end, counts = held[0], held[-1] + 1, np.diff(curve.held)
     low = _wavering(-curve.sums[:end], counts[:end]) if first else 0.0
     return low + (
         _wavering(curve.sums[:first:-1], counts[first:][::-1]) if end < len(counts) else 0
@@ -103,22 +90,3 @@ def _wavering(log_likelihoods: Floats, counts: np.ndarray) -> float:
     chance = np.exp(np.maximum(relative[stretch], -50)).cumsum()
     chance /= chance[-1]
     return float((counts[stretch] * chance * (1 - chance)).sum())
-
-
-def _passing_bias(gap: float) -> float:
-    """The mean of a standard normal that has passed a threshold, at a first estimate of how far
-    below the mean that threshold lies."""
-    bias = 0.0
-    for _ in range(3):
-        bias = (
-            math.exp(-((gap - bias) ** 2) / 2)
-            / math.sqrt(math.pi / 2)
-            / math.erfc((bias - gap) / 2**0.5)
-        )
-    return bias
-
-
-def _passing_reach(gap: float) -> float:
-    """How far below z a mean must be for 2.5% of the z scores that pass to be as high."""
-    beyond = log_normal_tail(_GRID) - log_normal_tail(_GRID - gap) <= math.log(0.0251)
-    return float(_GRID[beyond.argmax()]) if beyond.any() else math.inf

@@ -64,4 +64,4 @@ def rest_estimate(subsets: tuple[Subset, ...], whole: Outcome, data: Dataset) ->
     rest, (outcome, *others) = np.ones(len(data), bool), whole.targets().values()
     for subset in subsets:
         rest &= ~selected(subset.rule, data.columns)
-    return outcome.take(rest).estimate() if rest.any() and not others else None
+    return None if others else outcome.figure_of(rest)

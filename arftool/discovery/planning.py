@@ -54,7 +54,7 @@ def with_defaults(settings: Settings, data: Dataset) -> Settings:
     own = outcome.defaults(count)
     sizes = {"ARF": 20, "CART": 7, "BOOST": 1, "FOREST": own["min_size"]}
     defaults = own | {
-        "direction": "low" if method == "NM" else "high",
+        "direction": {"XM": "high", "NM": "low"}.get(method, own.get("direction", "high")),
         "min_size": sizes.get(method, max(20, math.ceil(rows / 20))),
         "min_split": 20 if method == "CART" else None,
         "max_depth": {"ARF": max(5, len(settings.varlist)), "BOOST": 3}.get(method),

@@ -106,10 +106,9 @@ class _Fitting:
 
     def _become(self, rows: Bools, changed: Ints) -> bool:
         """Take these rows as the subset, unless they are too few, adrift or diluted."""
-        scores = self.scored.score.take(changed)
         joins, in_node = rows.take(changed), self.node.take(changed)
         gained, lost, back, gone = (
-            Moments.of(scores.compress(which))
+            self.scored.among(changed.compress(which))
             for which in (joins, ~joins, joins & in_node, ~joins & in_node)
         )
         stayed, anchored = self.moments - lost, self.anchored + back - gone
@@ -122,7 +121,7 @@ class _Fitting:
         return True
 
     def _excess(self, rows: Moments) -> float:
-        return rows.total - rows.count * self.ordinary
+        return rows.total - rows.weight * self.ordinary
 
     def _pool(self, without: int | None) -> Bools:
         """The rows that meet every condition but one."""
@@ -194,7 +193,7 @@ def _refit_range(
     start = start and best_start(end, 1, _likelihood_median)
     end = end if end == last else best_end(start, last - 1, _likelihood_median)
     low, high = curve.around(start) if start else None, curve.around(end) if end < last else None
-    condition = scored.between(variable, low, high, missing > 0)
+    condition = scored.between(variable, low, high, bool(missing > 0))
     return as_levels(condition, scored.variables[variable])
 
 
@@ -211,12 +210,12 @@ def _refit_levels(
 ) -> Condition | None:
     missing = len(scored.variables[variable].levels)
     codes = np.fmin(scored.columns[variable].compress(pool), missing).astype(np.int64)
-    counts, sums = np.bincount(codes), np.bincount(codes, scored.score.compress(pool))
+    counts, held, sums = scored.by_code(codes, pool)
     present = np.flatnonzero(counts)
     places, (_, count) = pooled(counts[present], np.array([0, len(present)]))
     if count < 2:
         return None
-    by_level = evidence(sums.astype(np.float64), counts)[present]
+    by_level = evidence(sums, held)[present]
     gains, sizes = np.bincount(places, by_level), np.arange(1, count)
     order = (-gains.round(9)).argsort(kind="stable")
     costs = np.maximum(log_groupings(np.full_like(sizes, count), sizes), BOUND_COST)

@@ -1,13 +1,13 @@
 """The rows on which subsets are judged, and the evidence that a row belongs to one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, run_edges
+from arftool.arrays import Bools, Floats, Ints, run_edges, taken
 from arftool.discovery.sorter import Sorter
 from arftool.growth import bounds
 from arftool.inference.moments import Moments
@@ -45,16 +45,37 @@ class ScoredRows:
     @lazy
     def moments(self) -> Moments:
         """Of all the rows' scores."""
-        return Moments.of(self.score)
+        return Moments.of(self.score, self.information)
+
+    @property
+    def information(self) -> Floats | None:
+        """Each row's, unless all have 1."""
+        return self.outcome.information
 
     @lazy
     def everyone(self) -> Bools:
         """A mask of all the rows."""
         return np.ones(len(self.score), bool)
 
-    def among(self, rows: Bools) -> Moments:
+    def among(self, rows: Bools | Ints) -> Moments:
         """The moments of these rows' scores."""
-        return Moments.of(self.score.compress(rows))
+        information = None if self.information is None else taken(self.information, rows)
+        return Moments.of(taken(self.score, rows), information)
+
+    def by_code(self, codes: Ints, pool: Bools | slice) -> tuple[Ints, np.ndarray, Floats]:
+        """The rows, information and scores of a pool, summed by the codes of its rows."""
+        counts, sums = np.bincount(codes), np.bincount(codes, taken(self.score, pool))
+        held = (
+            counts
+            if self.information is None
+            else np.bincount(codes, taken(self.information, pool))
+        )
+        return counts, held, sums.astype(np.float64, copy=False)
+
+    def levelled(self, rows: Bools, mean: float) -> "ScoredRows":
+        """With these rows made to look as if they had this mean."""
+        ordinary = mean if self.information is None else mean * self.information
+        return replace(self, score=np.where(rows, ordinary, self.score))
 
     def contrast(self, higher: Moments, lower: Moments) -> float:
         """The z score of one set of rows against another, or 0 if either is empty."""
@@ -64,9 +85,10 @@ class ScoredRows:
         """The permutation test of some of a pool's rows against its others. Unlike a z score, it is
         not swayed by a few extreme rows."""
         inside, others = self.among(higher), self.among(pool & ~higher)
-        if self.contrast(inside, others) <= 0 or (inside + others).variance < 1e-12:
+        if self.contrast(inside, others) <= 0 or self.outcome.variance(inside + others) < 1e-12:
             return 0.0
-        return self.outcome.take(pool).compare(higher.compress(pool)).log_p().item()
+        own = self.outcome.take(pool)
+        return own.compare(higher.compress(pool)).log_p().item() if own.figures.sd.item() else 0.0
 
     def between(
         self, variable: int, low: Gap | None, high: Gap | None, missing: bool = False
@@ -91,9 +113,14 @@ class ScoredRows:
         else:
             edges = run_edges(ranks[:observed])
             before = running.take(edges)
-        missing = evidence(int(running[-1] - before[-1]) / _UNIT, len(order) - observed)
-        sums = evidence(before / _UNIT, edges)
-        return EvidenceCurve(self.columns[variable], order[:observed], edges, sums, missing)
+        held: np.ndarray = edges
+        whole = len(order)
+        if self.information is not None:
+            cumulative = np.append(0, self.information.take(order, mode="wrap").cumsum())
+            held, whole = cumulative.take(edges), cumulative[-1]
+        missing = evidence(int(running[-1] - before[-1]) / _UNIT, float(whole - held[-1]))
+        sums = evidence(before / _UNIT, held)
+        return EvidenceCurve(self.columns[variable], order[:observed], edges, held, sums, missing)
 
     @lazy
     def _fixed(self) -> Ints:
@@ -108,6 +135,8 @@ class EvidenceCurve:
     column: Floats
     rows: Ints
     edges: Ints
+    held: np.ndarray
+    """The information before each edge."""
     sums: Floats
     missing: float
 

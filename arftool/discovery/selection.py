@@ -1,6 +1,7 @@
 """From significant splits to a short list of distinct subsets, for one target and direction."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain
@@ -81,10 +82,14 @@ def findings(
 
     def follow(seed: Seed) -> list[Finding]:
         finding = _measured(seed, seed.rule, selected(seed.rule, scored.columns), scored)
-        better = map(tested, _refined(seed, scored) if refine and not finding.local else [])
+        better: Iterable[Finding] = map(
+            tested, _refined(seed, scored) if refine and not finding.local else []
+        )
+        better = (each for each in better if scored.outcome.can_measure(each.rows))
         return [each for each in better if not each.local] or [tested(finding)]
 
     found = list(chain(*workers.map(follow, seeds, len(scored.score) > THREAD_ROWS)))
+    found = [each for each in found if scored.outcome.can_measure(each.rows)]
     found.sort(key=lambda finding: (finding.local, -round(finding.distance, 6)))
     return _distinct(found, scored) if refine and len(found) > 1 else found
 
@@ -97,7 +102,7 @@ def _refined(seed: Seed, scored: ScoredRows) -> list[Finding]:
         return [_measured(seed, *simplified(rule, inside, scored), scored)]
     # Each half is refitted with the other made to look ordinary, so that they stay apart.
     ordinary = (scored.moments - scored.among(inside)).mean
-    views = [replace(scored, score=np.where(mask, ordinary, scored.score)) for mask in masks[::-1]]
+    views = [scored.levelled(mask, ordinary) for mask in masks[::-1]]
     return [
         _measured(seed, *refined(part, seed.variable, seed.others, view), scored)
         for part, view in zip(parts, views, strict=True)
@@ -105,11 +110,10 @@ def _refined(seed: Seed, scored: ScoredRows) -> list[Finding]:
 
 
 def _measured(seed: Seed, rule: Rule, inside: Bools, scored: ScoredRows) -> Finding:
-    rows, size = np.flatnonzero(inside), len(inside)
-    mean = float(scored.score.take(rows).sum()) / len(rows)
-    distance = (mean - scored.moments.mean) * math.sqrt(len(rows) / scored.moments.variance)
-    z = distance * math.sqrt((size - 1) / (size - len(rows)))
-    return Finding(seed, rule, rows, mean, distance, z < min(STANDS_OUT_Z, seed.z - 1e-3))
+    own, whole = scored.among(rows := np.flatnonzero(inside)), scored.moments
+    distance = (own.mean - whole.mean) * math.sqrt(own.weight / scored.outcome.variance(whole))
+    z = distance * math.sqrt((whole.weight - 1) / max(whole.weight - own.weight, 1e-9))
+    return Finding(seed, rule, rows, own.mean, distance, z < min(STANDS_OUT_Z, seed.z - 1e-3))
 
 
 def _distinct(ranked: list[Finding], scored: ScoredRows) -> list[Finding]:

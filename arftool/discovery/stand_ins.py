@@ -49,8 +49,8 @@ def _effect(variable: int, scored: ScoredRows) -> tuple[Floats, int]:
         for edge in edges:
             narrow += column > edge
         bins = narrow.astype(np.int64)
-    counts, whole = np.bincount(bins), scored.moments
-    means = np.bincount(bins, scored.score) / np.maximum(counts, 1)
+    (counts, held, sums), whole = scored.by_code(bins, slice(None)), scored.moments
+    means = whole.mean + (sums - whole.mean * held) / np.maximum(counts, 1)
     return ((means - whole.mean) / np.sqrt(whole.variance)).take(bins), int(
         np.count_nonzero(counts)
     )

@@ -7,9 +7,15 @@ from functools import partial
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints
-from arftool.discovery.headlines import MOST_HEADLINES, beyond_trend, overlaps, stories
-from arftool.discovery.optimism import Optimism, optimism
+from arftool.arrays import Bools, Ints
+from arftool.discovery.headlines import (
+    MOST_HEADLINES,
+    beyond_trend,
+    mirror_images,
+    overlaps,
+    stories,
+)
+from arftool.discovery.optimism import optimism
 from arftool.discovery.scored_rows import ScoredRows
 from arftool.discovery.seeds import Aim, passed_over, tree_seeds
 from arftool.discovery.selection import THREAD_ROWS, Finding, findings
@@ -49,12 +55,13 @@ def aimed_findings(
     tree: TestedTree,
     root: int,
     tests: Ints,
+    whole: Outcome,
     data: Dataset,
     settings: Settings,
     workers: Workers = SERIAL,
 ) -> Iterator[Aimed]:
     """The findings of one of the grown trees, given its root, its tests and its rows."""
-    sorter, whole, spec = Sorter(data.columns), outcome_of(data, settings.statistic), tree.spec
+    sorter, spec = Sorter(data.columns), tree.spec
     signs = {"high": [1], "low": [-1], "both": [1, -1]}[spec.direction]
     for aim in (Aim(target, sign) for target in range(len(spec.targets)) for sign in signs):
         by_variable = tree.roots[aim.target].p_adjusted[:, root] if tree.roots else None
@@ -95,21 +102,33 @@ def subsets_of(
     workers: Workers,
 ) -> tuple[Subset, ...]:
     """Headlines first, and local subsets last. `numbers` gives each tree's node numbers."""
-    whole, first_tree = outcome_of(data, settings.statistic), 0
+    whole, everything = outcome_of(data, settings.statistic), []
+    for place, tree in enumerate(trees):
+        tests = np.arange(len(tree.tests.node))
+        everything += [
+            (place, x) for x in aimed_findings(tree, 0, tests, whole, data, settings, workers)
+        ]
+    firsts = np.cumsum([0, *(len(tree.spec.targets) for tree in trees)]).tolist()
+    repeats = (
+        mirror_images([(x.aim.sign, x.scored, x.findings) for _, x in everything])
+        if whole.mirrored
+        else set()
+    )
     found: list[tuple[Finding, Subset]] = []
     candidates: list[tuple[bool, Finding]] = []
-    for tree, number in zip(trees, numbers, strict=True):
-        for aimed in aimed_findings(
-            tree, 0, np.arange(len(tree.tests.node)), data, settings, workers
-        ):
-            place = first_tree + aimed.aim.target
-            measure = partial(_subset, aimed, whole, settings)
-            measured = workers.map(measure, aimed.findings, len(data) > THREAD_ROWS)
-            for finding, subset in zip(aimed.findings, measured, strict=True):
-                found.append((finding, replace(subset, tree=place, node=int(number[subset.node]))))
-            told = stories(aimed.findings, aimed.scored)
-            candidates += [(finding is not told[0], finding) for finding in told]
-        first_tree += len(tree.spec.targets)
+    for place, aimed in everything:
+        own = [finding for finding in aimed.findings if id(finding) not in repeats]
+        measured = workers.map(
+            partial(_subset, aimed, whole, settings), own, len(data) > THREAD_ROWS
+        )
+        for finding, subset in zip(own, measured, strict=True):
+            where = {
+                "tree": firsts[place] + aimed.aim.target,
+                "node": int(numbers[place][subset.node]),
+            }
+            found.append((finding, replace(subset, **where)))
+        told = stories(own, aimed.scored)
+        candidates += [(finding is not told[0], finding) for finding in told]
     leading = _headlines(candidates, len(data))
     found.sort(key=lambda x: (id(x[0]) not in leading, x[0].local, -round(x[0].distance, 6)))
     subsets = [
@@ -136,7 +155,7 @@ def _subset(aimed: Aimed, whole: Outcome, settings: Settings, found: Finding) ->
         settings.significance == "adjusted",
     )
     outcome, inside = whole.target(target), found.inside(len(whole))
-    own, among = outcome.take(found.rows), selected(seed.parent * found.local, scored.columns)
+    among = selected(seed.parent * found.local, scored.columns)
     log_nominal, log_adjusted, fitted = found.log_nominal, found.log_adjusted, found.rule
     if found.local or not adjusted:
         log_nominal = scored.outcome.take(among).compare(inside[among]).log_p().item()
@@ -144,9 +163,10 @@ def _subset(aimed: Aimed, whole: Outcome, settings: Settings, found: Finding) ->
         fitted = tuple(each for each in fitted if each not in seed.parent or not found.local)
     margin = math.log(settings.alpha) - log_adjusted
     flattery = optimism(fitted, inside, among, log_nominal, max(margin, 0), scored)
-    corrected, ci_low, ci_high = _corrected(own, flattery, sign).clip(*outcome.limits).tolist()
-    if not (adjusted and own.has_interval):
-        ci_low, ci_high = own.interval()
+    figures = outcome.measured(inside, flattery, sign)
+    if not adjusted:
+        ordinary = outcome.checked(inside)
+        figures |= {end: ordinary[end] for end in ("ci_low", "ci_high")}
     return Subset(
         rank=0,
         tree=0,
@@ -154,30 +174,14 @@ def _subset(aimed: Aimed, whole: Outcome, settings: Settings, found: Finding) ->
         target=target,
         direction="high" if sign > 0 else "low",
         rule=found.rule,
-        n=len(own),
-        mean=own.estimate(),
-        rest_mean=outcome.take(~inside).estimate(),
-        overall_mean=outcome.estimate(),
-        ci_low=ci_low,
-        ci_high=ci_high,
+        n=len(found.rows),
         p_nominal=math.exp(max(log_nominal, LEAST_LOG_P)),
         p_adjusted=math.exp(max(log_adjusted, LEAST_LOG_P)) if adjusted else None,
         local=found.local,
         p_split=float(seed.p_adjusted) if adjusted else None,
-        corrected_mean=corrected,
         trend=0 if found.local else aimed.trend(found),
+        **figures,
     )
-
-
-def _corrected(own: Outcome, flattery: Optimism, sign: int) -> Floats:
-    """The corrected figure, and the two ends of its interval."""
-    reaches = np.array(
-        [0, flattery.shift, flattery.near, flattery.near - flattery.shift, -flattery.far]
-    )
-    plain, corrected, near, unshifted, far = sign * own.shifted(-sign * reaches)
-    # Skew draws a far-off limit in, which must not leave it next to the corrected figure.
-    near = min(near, unshifted + corrected - plain)
-    return np.array([sign * corrected, *sorted([sign * near, sign * far])])
 
 
 def _nested(subsets: list[Subset], rows: list[Ints], data: Dataset) -> Iterator[Subset]:

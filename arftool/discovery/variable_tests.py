@@ -10,7 +10,8 @@ import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints, by_item, ranges, starts_of
 from arftool.inference.combination import CUT, TREND, Allowed, Terms, highest_z, log_p_of, terms_of
-from arftool.inference.tails import log_normal_tail_near
+from arftool.inference.comparison import shape_of
+from arftool.inference.tails import log_normal_tail_near, normal_quantile
 from arftool.outcomes import Outcome
 from arftool.splitting.criteria import ActiveRegion
 from arftool.splitting.nodes import SplitRules
@@ -55,6 +56,25 @@ class VariableTests:
         profiles = (self.found.profiles.of(slice(each.start, each.stop)) for each in pieces)
         return np.concatenate(list(map(highest_z, profiles)))
 
+    def correlations(self, node: int) -> Floats:
+        """Between the normal scores of the variables that vary in a node. The order of a factor's
+        levels depends on the response, so one of more than two is taken to go with no other."""
+        segments = np.arange(node, len(self.uneven), len(self.outcome.sizes))
+        profiles, size = self.found.profiles.of(segments), self.outcome.sizes[node]
+        rows, distinct = profiles.rows, profiles.values[-2]
+        by_bin = normal_quantile(
+            (rows[1:] + rows[:-1] + 1) / (2 * np.maximum(rows[-2], rows[1:]) + 2)
+        )
+        by_bin[-1], by_bin[:, profiles.factor & (distinct > 2)] = 0, 0
+        positions = self._by_bin(segments, profiles).reshape(-1, size) - self.outcome.starts[node]
+        scores = np.empty(positions.shape)
+        ordered = by_bin.T.ravel().repeat(np.diff(rows, axis=0).T.ravel()).reshape(-1, size)
+        np.put_along_axis(scores, positions, ordered, axis=1)
+        scores = scores[profiles.values[-1] > 1]
+        scores -= scores.mean(axis=1, keepdims=True)
+        scores /= np.sqrt((scores * scores).sum(axis=1, keepdims=True) + 1e-9)
+        return scores @ scores.T
+
     def approximate(self, segments: Ints) -> None:
         """Test these segments from their bins."""
         for piece in batches(len(segments), _SEGMENTS_AT_ONCE):
@@ -71,7 +91,7 @@ class VariableTests:
 
     @lazy
     def _node_shapes(self) -> tuple[Floats, Floats]:
-        return _shape(self.scores, self.outcome.starts)
+        return self.outcome.shape(self.scores)
 
     @property
     def kind(self) -> Ints:
@@ -113,7 +133,7 @@ class VariableTests:
         profiles, terms = self.found.profiles.of(segments), self.terms
         positions, size = self._by_bin(segments, profiles), profiles.rows[-1]
         if self.outcome.free_spread:
-            self._weigh_spread(segments, profiles, self.scores.take(positions))
+            self._weigh_spread(segments, profiles, positions)
 
         # A kind that adds next to nothing is dropped. A trend needs its candidate's floor.
         log_term = terms.log_term[:, segments]
@@ -160,21 +180,30 @@ class VariableTests:
         parts[:, 1], parts[:, 3] = True, terms.with_missing[kind, segment]
         return parts.ravel().repeat(np.diff(edges, axis=0).T.ravel())
 
-    def _weigh_spread(self, segments: Ints, profiles: Profiles, scores: Floats) -> None:
+    def _weigh_spread(self, segments: Ints, profiles: Profiles, positions: Ints) -> None:
         """Mark the segments that are `uneven`, and give their trends their own variance."""
-        counts, size = np.diff(profiles.rows, axis=0), profiles.rows[-1]
-        means = np.diff(profiles.sums, axis=0) / np.maximum(counts, 1)
-        scores -= means.T.ravel().repeat(counts.T.ravel())
+        counts, size, scores = (
+            np.diff(profiles.rows, axis=0),
+            profiles.rows[-1],
+            self.scores.take(positions),
+        )
+        information = (
+            1 if self.outcome.information is None else self.outcome.information.take(positions)
+        )
+        means = np.diff(profiles.sums, axis=0) / np.maximum(
+            np.diff(profiles.information, axis=0), 1e-9
+        )
+        scores -= means.T.ravel().repeat(counts.T.ravel()) * information
         squares, starts = scores * scores, starts_of(size)
         running = np.append(0, squares.cumsum())[starts[:-1] + profiles.rows]
         by_bin = np.diff(running, axis=0) * counts / np.maximum(counts - 1, 1)
-        squares -= by_item((running[-1] - running[0]) / size, size)
+        squares -= by_item((running[-1] - running[0]) / size, size) * information
         spread = np.sqrt(np.maximum(np.add.reduceat(squares * squares, starts[:-1]) / size, 1e-18))
         squares /= by_item(spread, size)
         sums = np.vstack([0 * spread, by_bin.cumsum(axis=0)])
-        sums = (sums - sums[-1] * profiles.rows / size) / spread
+        sums = (sums - sums[-1] * profiles.information / size) / spread
         of_squares = replace(profiles, sums=sums, factor=np.zeros(len(size), bool))
-        tested = terms_of(of_squares, *_shape(squares, starts), Allowed(5, True))
+        tested = terms_of(of_squares, *shape_of(squares, starts), Allowed(5, True))
         uneven = self.uneven[segments] = log_p_of(tested.log_term) < np.log(UNEVEN_P)
 
         variance = (self.terms.slopes[:, segments] ** 2 * by_bin[:-1]).sum(axis=0)
@@ -182,10 +211,3 @@ class VariableTests:
         lowered = deviate / np.sqrt(np.maximum(variance, 1))
         loss = log_normal_tail_near(lowered) - log_normal_tail_near(deviate)
         self.terms.log_term[TREND, segments] -= loss * (uneven & ~profiles.factor)
-
-
-def _shape(standardised: Floats, starts: Ints) -> tuple[Floats, Floats]:
-    """Each node's skewness and excess kurtosis."""
-    squares, sizes = standardised * standardised, np.diff(starts)
-    cubes, fourths = (np.add.reduceat(squares * x, starts[:-1]) for x in (standardised, squares))
-    return cubes / sizes, fourths / sizes - 3

@@ -27,9 +27,13 @@ class WinnerTests:
     def of(cls, proposed: ProposedSplits, outcome: Outcome) -> "WinnerTests":
         """By the normal approximation, until `confirm` is called."""
         candidates = _candidates(proposed)
-        size, inside = candidates.size, candidates.inside
-        excess = outcome.excess(proposed.inside)[proposed.picks.node[: len(size)]]
-        z = excess / np.sqrt(inside * (size - inside) / (size - 1))
+        size, nodes = candidates.size, proposed.picks.node[: proposed.picks.winners]
+        held: np.ndarray = candidates.inside
+        if outcome.information is not None:
+            held = np.clip(
+                outcome.totals(outcome.information * proposed.inside)[nodes], 1, size - 1
+            )
+        z = outcome.excess(proposed.inside)[nodes] / np.sqrt(held * (size - held) / (size - 1))
         log_p = log_normal_tail(np.abs(z))
         return cls(proposed, outcome, candidates, z, Comparison.plain(log_p, log_p.copy()))
 

@@ -46,19 +46,20 @@ class Comparison:
         return LEAST_FACTOR + self.log_p(uneven)
 
 
-def compare_scores(standardised: Floats, higher: Bools, starts: Ints) -> Comparison:
-    """For scores with mean 0 and variance 1 in each node."""
+def compare_scores(
+    standardised: Floats, higher: Bools, starts: Ints, information: Floats | None = None
+) -> Comparison:
+    """For scores with mean 0 and variance 1 in each node.
+
+    If rows differ in `information`, whose mean is 1, the higher ones are taken for as many average
+    rows as they are worth. That is exact for counts of rare events, whose sums depend on no more.
+    """
     size, firsts = sizes_of(starts), starts[:-1]
-    squares, count = standardised * standardised, np.add.reduceat(higher, firsts, dtype=np.float64)
-    total, own_squares, cubes, fourths = (
-        np.add.reduceat(a * b, firsts)
-        for a, b in (
-            (standardised, higher),
-            (squares, higher),
-            (squares, standardised),
-            (squares, squares),
-        )
-    )
+    squares, rows = standardised * standardised, np.add.reduceat(higher, firsts, dtype=np.float64)
+    count = rows if information is None else np.add.reduceat(information * higher, firsts)
+    count = np.clip(count, 1, size - 1)
+    pairs = ((standardised, higher), (squares, higher), (squares, standardised), (squares, squares))
+    total, own_squares, cubes, fourths = (np.add.reduceat(a * b, firsts) for a, b in pairs)
     share, fewer = count / size, np.minimum(count, size - count)
     variance = count * (size - count) / (size - 1)
     z, largest = total / np.sqrt(variance), np.sqrt(np.maximum.reduceat(squares, firsts))
@@ -68,14 +69,14 @@ def compare_scores(standardised: Floats, higher: Bools, starts: Ints) -> Compari
     rough = (z * largest / np.sqrt(fewer) > _SLIGHT_TILT) & (z > 0.5)
     rough &= tails.log_bernstein_tail(np.abs(total), fewer, largest) > _CERTAIN
     if rough.any():
-        rows = slice(None) if rough.all() else rough.repeat(size)
+        some = slice(None) if rough.all() else rough.repeat(size)
         edges = np.append(0, size[rough].cumsum())
-        exact[rough] = tails.log_numeric_tail(standardised[rows], higher[rows], edges)
+        exact[rough] = tails.log_numeric_tail(standardised[some], higher[some], edges, count[rough])
 
     counts = np.array([count, size - count])
-    freedom = np.maximum(counts - 1, 1)
+    freedom = np.maximum(np.minimum(counts, [rows, size - rows]) - 1, 1)
     within = np.maximum(np.array([own_squares, size - own_squares]) - total * total / counts, 1e-9)
-    parts = within / freedom * np.array([1 - share, share])
+    parts = within / np.maximum(counts - 1, 1) * np.array([1 - share, share])
     own, pooled = parts.sum(axis=0), within.sum(axis=0) / np.maximum(size - 2, 1)
     t = total / np.sqrt(count * (1 - share) * own)
     welch = tails.student_deviate(t, own * own / (parts * parts / freedom).sum(axis=0))
@@ -84,3 +85,37 @@ def compare_scores(standardised: Floats, higher: Bools, starts: Ints) -> Compari
     return Comparison(
         exact, exact, tails.log_normal_tail(welch), wider, np.full(len(size), -np.inf)
     )
+
+
+def compare_events(
+    events: Floats, expected: Floats, higher: Bools, starts: Ints, sign: int
+) -> Comparison:
+    """By the likelihood ratio, for rows with more events than expected, or fewer if `sign` is -1.
+
+    It suits times, where a row that has its event early is thereby expected to have had few.
+    """
+    sums = [
+        [np.add.reduceat(x * side, starts[:-1]) for side in (higher, ~higher)]
+        for x in (events, expected)
+    ]
+    seen, due = np.maximum(sums, 1e-9)
+    due *= seen.sum(axis=0) / due.sum(axis=0)
+    root = np.sqrt(np.maximum(2 * (seen * np.log(seen / due)).sum(axis=0), 0))
+    # A group's rate is overstated a little if most of its rows have the event.
+    rows = np.array(
+        [np.add.reduceat(side, starts[:-1], dtype=np.float64) for side in (higher, ~higher)]
+    )
+    bias = (
+        (seen / np.maximum(rows, 1) / 2 - 1 / 6)
+        / np.sqrt(np.maximum(seen, 1))
+        * (1 - due / due.sum(axis=0))
+    )
+    log_p = tails.log_normal_tail(sign * (np.sign(seen[0] - due[0]) * root - bias[0] + bias[1]))
+    return Comparison.plain(log_p, log_p.copy())
+
+
+def shape_of(standardised: Floats, starts: Ints) -> tuple[Floats, Floats]:
+    """Each node's skewness and excess kurtosis."""
+    squares, sizes = standardised * standardised, np.diff(starts)
+    cubes, fourths = (np.add.reduceat(squares * x, starts[:-1]) for x in (standardised, squares))
+    return cubes / sizes, fourths / sizes - 3

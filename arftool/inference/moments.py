@@ -9,31 +9,38 @@ from arftool.arrays import Floats
 
 @dataclass(frozen=True, slots=True)
 class Moments:
-    """How many values there are, their sum, and the sum of their squares."""
+    """How many values there are, their information, their sum, and the sum of their squares."""
 
     count: int
+    weight: float
     total: float
     squares: float
 
     @classmethod
-    def of(cls, values: Floats) -> "Moments":
-        """The moments of these values."""
-        return cls(len(values), float(values.sum()), float(np.einsum("i,i", values, values)))
+    def of(cls, values: Floats, information: Floats | None = None) -> "Moments":
+        """The moments of these values. By default each has an information of 1."""
+        weight = len(values) if information is None else float(information.sum())
+        return cls(
+            len(values), weight, float(values.sum()), float(np.einsum("i,i", values, values))
+        )
 
     @property
     def mean(self) -> float:
-        """Their mean. There must be at least one."""
-        return self.total / self.count
+        """Their mean, per unit of information. There must be at least one."""
+        return self.total / self.weight
 
     @property
     def variance(self) -> float:
         """Their variance, with the count as divisor."""
-        return self.squares / self.count - self.mean**2
+        return self.squares / self.weight - self.mean**2
 
     def __add__(self, other: "Moments") -> "Moments":
         return Moments(
-            self.count + other.count, self.total + other.total, self.squares + other.squares
+            self.count + other.count,
+            self.weight + other.weight,
+            self.total + other.total,
+            self.squares + other.squares,
         )
 
     def __sub__(self, other: "Moments") -> "Moments":
-        return self + Moments(-other.count, -other.total, -other.squares)
+        return self + Moments(-other.count, -other.weight, -other.total, -other.squares)

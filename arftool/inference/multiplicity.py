@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints
-from arftool.inference.tails import log_normal_tail
+from arftool.inference.tails import deviate_of, log_normal_tail
 from arftool.splitting.groups import log_groupings
 
 
@@ -71,3 +71,29 @@ def _log_peak_chance(drift: Floats) -> Floats:
     below = 1 - np.exp(log_normal_tail(half))
     density = np.exp(-half * half / 2) / np.sqrt(2 * np.pi)
     return np.log(np.minimum(drift * (below - 0.5) / (half * below + density), 1))
+
+
+def effective_variables(correlations: Floats, log_p: float) -> float:
+    """How many independent variables these amount to, if each is tested at about this level.
+
+    A variable that passes counts for 1 over the number that pass with it. Its trend is as
+    correlated with another's as the two variables are, and its cuts and intervals far less so.
+    """
+    threshold = deviate_of(np.array(log_p)).item()
+    alike = np.minimum(np.abs(correlations), 1 - 1e-9) ** np.array([1.25, 6])[:, None, None]
+    z = (threshold - alike * (threshold + 1 / (threshold + 1))) / np.sqrt(1 - alike * alike)
+    together = np.tensordot(
+        [0.7, 0.3], 1 / (1 + np.exp(np.minimum(z * (1.6 + 0.07 * z * z), 50))), 1
+    )
+    np.fill_diagonal(together, 0)
+    # The mean of 1 / (1 + N) is the integral of N's generating function from 0 to 1.
+    points, weights = _QUADRATURE
+    products = np.prod(1 - together[:, :, None] * (1 + points) / 2, axis=1)
+    return float((np.maximum(products @ weights / 2, 1 / (1 + together.sum(axis=1)))).sum())
+
+
+_QUADRATURE = (
+    np.array([-0.906180, -0.538469, 0, 0.538469, 0.906180]),
+    np.array([0.236927, 0.478629, 0.568889, 0.478629, 0.236927]),
+)
+"""Gauss and Legendre's."""

@@ -71,8 +71,11 @@ def log_hypergeometric_tails(
     return first + np.log1p(beyond), first + np.log(0.5 + beyond)
 
 
-def log_numeric_tail(standardised: Floats, drawn: Bools, starts: Ints) -> Floats:
-    """For each segment's drawn rows. The test is on values rounded to the means of narrow bins."""
+def log_numeric_tail(
+    standardised: Floats, drawn: Bools, starts: Ints, worth: Floats | None = None
+) -> Floats:
+    """For each segment's drawn rows, which may be `worth` another number of rows. The test is on
+    values rounded to the means of narrow bins."""
     cells = bins_of(standardised)
     shape = (len(starts) - 1, int(cells.max()) + 1)
     cells += (np.arange(shape[0]) * shape[1]).repeat(sizes_of(starts))
@@ -80,7 +83,7 @@ def log_numeric_tail(standardised: Floats, drawn: Bools, starts: Ints) -> Floats
         np.bincount(some, weights, shape[0] * shape[1]).reshape(shape).astype(np.float64)
         for some, weights in ((cells, None), (cells, standardised), (cells.compress(drawn), None))
     )
-    return log_saddlepoint_tail(sums / np.maximum(counts, 1), counts, drawn_counts)
+    return log_saddlepoint_tail(sums / np.maximum(counts, 1), counts, drawn_counts, worth)
 
 
 def bins_of(standardised: Floats) -> Ints:
@@ -90,10 +93,12 @@ def bins_of(standardised: Floats) -> Ints:
     return bins
 
 
-def log_saddlepoint_tail(values: Floats, counts: Floats, drawn_counts: Floats) -> Floats:
+def log_saddlepoint_tail(
+    values: Floats, counts: Floats, drawn_counts: Floats, worth: Floats | None = None
+) -> Floats:
     """Skovgaard's (1987) double saddlepoint approximation, which follows a skewed response far
     into the tail. Each array is shaped (nodes, bins), with `values` rising."""
-    size, drawn = counts.sum(axis=1), drawn_counts.sum(axis=1)
+    size, drawn = counts.sum(axis=1), drawn_counts.sum(axis=1) if worth is None else worth
     gaps = np.diff(np.fmax.accumulate(np.where(counts > 0, values, np.nan), axis=1), axis=1)
     step = np.where(gaps > 0, gaps, np.inf).min(axis=1, initial=1e3)
     total = np.maximum((values * drawn_counts).sum(axis=1) - step / 2, 0)

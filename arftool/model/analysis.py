@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 import arftool
+from arftool.model.effects import Trial
 from arftool.model.findings import Complexity, Leak, Stability, Subset, Validation, VariableTest
 from arftool.model.schema import Schema, Source
 from arftool.model.splits import Splits
@@ -44,6 +45,7 @@ class Analysis(Fit):
     """The figure of the rows in no subset, if there is one target."""
     predicts_from_leaves: bool = True
     """If not, a row's prediction is that of its last node in the simple tree."""
+    trial: Trial | None = None
 
     @property
     def headlines(self) -> list[Subset]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arftool.model.condition import Rule
+from arftool.model.effects import Contrast
 from arftool.model.tree import Direction
 
 Shape = Literal["trend", "cut", "interval", "levels", "missing"]
@@ -46,6 +47,28 @@ class Subset:
     """1 or -1 if the response simply rises or falls with the rule's one variable."""
     own_test: bool = True
     """False in a model of format 1, whose p-values are those of the split."""
+    contrast: Contrast | None = None
+    """For a comparison. The interval is then for its effect."""
+
+    @property
+    def figure(self) -> float:
+        """What stands for the subset: its effect, or else its mean."""
+        return self.contrast.effect if self.contrast else self.mean
+
+    @property
+    def corrected_figure(self) -> float | None:
+        """That, less the search's optimism."""
+        return self.contrast.corrected_effect if self.contrast else self.corrected_mean
+
+    @property
+    def rest_figure(self) -> float | None:
+        """That of the other rows, unless they are what the effect is measured against."""
+        return self.contrast.rest_effect if self.contrast else self.rest_mean
+
+    @property
+    def overall_figure(self) -> float:
+        """What the subset would have if it were ordinary."""
+        return self.contrast.overall_effect if self.contrast else self.overall_mean
 
 
 @dataclass(frozen=True)
@@ -78,6 +101,19 @@ class SubsetCheck:
     ci_low: float | None
     ci_high: float | None
     overall_mean: float
+    effect: float | None = None
+    overall_effect: float | None = None
+    """For a comparison. The interval is then for the effect."""
+
+    @property
+    def figure(self) -> float | None:
+        """As for a `Subset`."""
+        return self.mean if self.overall_effect is None else self.effect
+
+    @property
+    def overall_figure(self) -> float:
+        """As for a `Subset`."""
+        return self.overall_mean if self.overall_effect is None else self.overall_effect
 
 
 @dataclass(frozen=True)
@@ -86,7 +122,8 @@ class Validation:
 
     n: int
     error: float
-    """The share misclassified, or the root mean squared error of a numeric response."""
+    """The share misclassified, the root mean squared error of a number, or for times 1 less the
+    concordance. For an effect, it is the error of the rows' own rough estimates of it."""
     baseline_error: float
     """The same for always predicting the training data's commonest class, or its mean."""
     confusion: tuple[tuple[int, ...], ...] = ()
@@ -97,6 +134,8 @@ class Validation:
     """On what was assumed, or left out, in reading new data."""
     seen: bool = False
     """The rows are those that the model was grown on."""
+    concordance: float | None = None
+    """For times: the share of pairs of rows that the model puts in the right order."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The variables of an analysis, and the arrays that hold their values."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from arftool.model.precision import Precision
 
 Kind = Literal["numeric", "date", "datetime", "factor", "ordered"]
 Stored = Literal["number", "text", "boolean", "date", "datetime"]
+
+Scale = Literal["ratio", "difference"]
 
 UNSEEN = -1.0
 """The code of a level that the analysis never saw."""
@@ -66,6 +68,26 @@ class Variable:
 
 
 @dataclass(frozen=True)
+class Flag:
+    """A factor that is read as yes or no: an event or a censored time, or treated or control.
+
+    The two hold codes of its levels. Rows with any other level are left out.
+    """
+
+    variable: Variable
+    yes: tuple[int, ...]
+    no: tuple[int, ...]
+
+    def read(self, codes: Floats) -> Floats:
+        """1, 0 or NaN for each row."""
+        return np.where(np.isin(codes, self.yes), 1, np.where(np.isin(codes, self.no), 0, np.nan))
+
+    def names(self, codes: tuple[int, ...]) -> list[str]:
+        """Of the levels with these codes."""
+        return [self.variable.levels[code] for code in codes]
+
+
+@dataclass(frozen=True)
 class Schema:
     """What is explained, by what, and all that is needed to read new data the same way.
 
@@ -79,6 +101,18 @@ class Schema:
     transform: Literal["log", "log1p", "sqrt"] | None = None
     where: tuple[Variable, ...] = ()
     """The columns that chose the rows. Their `levels` are the values kept, as in the data."""
+    event: Flag | None = None
+    exposure: Variable | None = None
+    treatment: Flag | None = None
+    adjust: tuple[Variable, ...] = ()
+    scale: Scale | None = None
+    """How effects are compared, if any of those four is given."""
+    horizon: float | None = None
+
+    @property
+    def flags(self) -> list[Flag]:
+        """Those that a row must have."""
+        return [each for each in (self.event, self.treatment) if each]
 
     @property
     def response_name(self) -> str:
@@ -100,6 +134,8 @@ class Source:
     """Sentences on what was assumed, merged or left out in reading."""
     repeated_subjects: str | None = None
     """A column of subject identifiers, if some subjects have several of the rows used."""
+    left_out: tuple[tuple[int, str], ...] = ()
+    """Counts of further rows that were not used, each with its reason."""
 
 
 @dataclass(frozen=True)
@@ -110,10 +146,19 @@ class Dataset:
     columns: tuple[Floats, ...]
     response: Floats
     source: Source = Source()
+    roles: dict[str, Floats] = field(default_factory=dict)
+    """By name, the schema's flags as 1 and 0, its exposure, and the columns adjusted for."""
+    subgroups: tuple[tuple[Variable, Floats], ...] = ()
+    """The columns named in advance for the table of effects."""
+    outcomes: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """Kept here by `outcome_of`, as some take a regression to make."""
 
     def __len__(self) -> int:
         return len(self.response)
 
     def take(self, rows: np.ndarray) -> "Dataset":
         columns = tuple(column[rows] for column in self.columns)
-        return replace(self, columns=columns, response=self.response[rows])
+        roles = {name: values[rows] for name, values in self.roles.items()}
+        subgroups = tuple((variable, values[rows]) for variable, values in self.subgroups)
+        response = self.response[rows]
+        return replace(self, columns=columns, response=response, roles=roles, subgroups=subgroups)

@@ -95,8 +95,10 @@ def _checksum(content: dict[str, Any]) -> str:
     return hashlib.sha256(msgspec.json.encode(content)).hexdigest()
 
 
-def _pack(array: np.ndarray) -> dict[str, Any]:
+def _pack(array: np.ndarray | np.generic) -> Any:
     """An ensemble's array, as little-endian bytes, plane by plane, under Zstandard."""
+    if isinstance(array, np.generic):
+        return array.item()
     import pyarrow
 
     array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))

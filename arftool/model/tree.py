@@ -37,7 +37,8 @@ class Node(Struct, frozen=True, omit_defaults=True, gc=False):
     n: int
     mean: float
     sd: float
-    median: float
+    median: float | None
+    """None for times, if under half of the rows have had the event."""
     lower: float | None = None
     """The smallest value of the condition's variable in the node; `upper` is the largest."""
     upper: float | None = None
@@ -53,6 +54,10 @@ class Node(Struct, frozen=True, omit_defaults=True, gc=False):
     score: float | None = None
     """The criterion's value for this node's own split; higher is better."""
     rivals: tuple[Rival, ...] = ()
+    effect: float | None = None
+    """A treatment's effect in the node, or the node's own beyond the columns adjusted for."""
+    events: float | None = None
+    survival: float | None = None
 
     @property
     def lost_to_junk(self) -> bool:

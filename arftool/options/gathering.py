@@ -34,6 +34,8 @@ def _overlay(config: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     replaced = {"response", "predictors"} if "formula" in given else set()
     if given.keys() & {"response", "predictors"}:
         replaced.add("formula")
+    if given.keys() & {"event", "censor"}:
+        replaced |= {"event", "censor"}
     return {key: value for key, value in config.items() if key not in replaced} | given
 
 
@@ -60,6 +62,12 @@ def _check_together(given: dict[str, Any], typed: set[str], method: str) -> None
     for key in ("alpha", "bootstrap", "holdout"):
         if given.get("significance") == "none" and given.get(key):
             raise UsageError(f"{flag(key)} needs subsets, and --significance none finds none.")
+    for key in ("control", "treated", "subgroups"):
+        if given.get(key) and "treatment" not in given:
+            raise UsageError(f"{flag(key)} needs --treatment, the column that holds the arms.")
+    plain = given.get("event", "").casefold() == "none"
+    if len(kinds := given.keys() & ({"event", "censor", "exposure"} - {"event" * plain})) > 1:
+        raise UsageError(f"Give only one of {' and '.join(map(flag, sorted(kinds)))}.")
     if len(given.get("varlist", ())) > given.get("max_depth", float("inf")):
         raise UsageError("--varlist names more levels than --max-depth allows.")
 

@@ -54,7 +54,44 @@ class Settings:
         "The response levels to look for. Default: the second of two, or all of more.", ())
     direction: str | None = _choice(
         "question", ("high", "low", "both"),
-        "Look for a high response, a low one or both. Default: high; low for NM.", methods=TREES)
+        "Look for a high response, hazard or effect, a low one, or both. Default: high; low for "
+        "NM; "
+        "both with --treatment.", methods=TREES)
+
+    treatment: str | None = _option(
+        "trial", parsing.text, "COLUMN",
+        "The arm. Look for subsets where its effect differs from that in the other rows.",
+        methods=TREES)
+    control: str | None = _option(
+        "trial", parsing.text, "LEVEL", "The control arm. Default: placebo, control, 0 or no.",
+        methods=TREES)
+    treated: tuple[str, ...] = _option(
+        "trial", parsing.names, "A,B", "The arms set against it. Default: all others, pooled.", (),
+        TREES)
+    scale: str | None = _choice(
+        "trial", ("ratio", "difference"),
+        "How effects are compared. Default: difference for numbers, and otherwise ratio.",
+        methods=TREES)
+    adjust: tuple[str, ...] = _option(
+        "trial", parsing.names, "A,B", "Look for what these columns do not explain.", (), TREES)
+    subgroups: tuple[str, ...] = _option(
+        "trial", parsing.names, "A,B",
+        "Variables named in advance, for the table of effects by level.", (), TREES)
+    event: str | None = _option(
+        "trial", parsing.text, "COLUMN[=A,B]",
+        "The response is a time, and this says that it ended in the event. With none, the response "
+        "is a plain number.")
+    censor: str | None = _option(
+        "trial", parsing.text, "COLUMN[=A,B]",
+        "The response is a time, and this says that it was censored: by default, if it is not 0.",
+        methods=TREES)
+    horizon: float | None = _option(
+        "trial", parsing.number(0, 1e100, above=True), "T",
+        "The time at which survival and restricted means are quoted. Default: a round time with a "
+        "tenth of the rows still at risk.", methods=TREES)
+    exposure: str | None = _option(
+        "trial", parsing.text, "COLUMN", "The response is a count, over this much exposure.",
+        methods=TREES)
 
     method: str = _choice("method", TREES, "The split rule.", default="ARF", methods=TREES)
     criterion: str | None = _choice(

@@ -2,26 +2,54 @@
 
 import numpy as np
 
-from arftool.arrays import Floats
 from arftool.model.schema import Dataset, Schema
+from arftool.outcomes.adjusted import Adjusted
 from arftool.outcomes.base import NodeFigures, NodeRows, Outcome
 from arftool.outcomes.classes import Classes
+from arftool.outcomes.count import Count
 from arftool.outcomes.mean import Mean
 from arftool.outcomes.median import Median
 from arftool.outcomes.terms import Terms
+from arftool.outcomes.time import Time
+from arftool.outcomes.treatment import Treatment
 
 __all__ = ["NodeFigures", "NodeRows", "Outcome", "Terms", "outcome_for", "outcome_of"]
 
 
 def outcome_of(data: Dataset, statistic: str = "mean") -> Outcome:
     """The response of all the data's rows, as one node."""
-    return outcome_for(data.schema, statistic, data.response)
+    if not data.schema.scale:
+        return _plain(data, statistic)
+    if statistic not in data.outcomes:
+        data.outcomes[statistic] = _compared(data)
+    return data.outcomes[statistic]
 
 
-def outcome_for(schema: Schema, statistic: str = "mean", values: Floats | None = None) -> Outcome:
-    """The one place that picks the kind. Without `values`, it serves a saved model."""
-    values = np.empty(0) if values is None else values
-    starts = np.array([0, len(values)])
+def outcome_for(schema: Schema, statistic: str = "mean") -> Outcome:
+    """The outcome of a saved model, which has no rows."""
+    return outcome_of(Dataset(schema, (), np.empty(0)), statistic)
+
+
+def _plain(data: Dataset, statistic: str = "mean") -> Outcome:
+    schema, starts = data.schema, np.array([0, len(data)])
     if schema.response.categorical:
-        return Classes(values, starts, levels=schema.response.levels, sought=schema.targets)
-    return (Median if statistic == "median" else Mean)(values, starts)
+        return Classes(data.response, starts, levels=schema.response.levels, sought=schema.targets)
+    return (Median if statistic == "median" else Mean)(data.response, starts)
+
+
+def _compared(data: Dataset) -> Outcome:
+    schema, sought = data.schema, next(iter(data.schema.targets), None)
+    assert schema.scale
+    base: Outcome
+    if schema.event:
+        events = data.roles.get(schema.event.variable.name, data.response)
+        base = Time.of(data.response, events, schema.scale, schema.horizon or 0)
+    elif schema.exposure:
+        base = Count.of(
+            data.response, data.roles.get(schema.exposure.name, data.response), schema.scale
+        )
+    else:
+        base = _plain(data).target(sought)
+    if schema.treatment or schema.adjust:
+        return (Treatment if schema.treatment else Adjusted).of(base, sought, schema.scale, data)
+    return base

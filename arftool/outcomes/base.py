@@ -1,16 +1,21 @@
 """What every kind of response provides. The defaults here suit a plain number."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints, by_item, sizes_of, starts_of, taken
-from arftool.inference.comparison import Comparison, compare_scores
+from arftool.inference.comparison import Comparison, compare_scores, shape_of
+from arftool.inference.effects import DIFFERENCE, Estimate, Measure, rates_versus
+from arftool.inference.families import Additive, Family, NegativeBinomial
 from arftool.inference.intervals import ORDINARY, Interval, mean_at
 from arftool.inference.moments import Moments
-from arftool.model.schema import Variable
+from arftool.inference.optimism import Optimism
+from arftool.model.effects import Group, Trial
+from arftool.model.schema import Dataset, Scale, Variable
 from arftool.model.tree import Tree
 from arftool.options.settings import Settings
 from arftool.outcomes.terms import Terms
@@ -49,6 +54,9 @@ class NodeRows(Protocol):
     def medians(self, values: Floats) -> Floats:
         """Each node's median of `values`, which has one for every row of the data."""
 
+    def members(self) -> list[Ints]:
+        """Each node's rows."""
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -61,13 +69,23 @@ class Outcome:
     starts: Ints
     weights: Floats | None = None
 
-    terms: ClassVar[Terms] = Terms()
+    TERMS: ClassVar[Terms] = Terms()
     additive: ClassVar[bool] = True
     """Whether no splits below a node can remove more impurity than the node has."""
     summable: ClassVar[bool] = True
     """Whether the values are numbers, which some columns might add up to."""
-    free_spread: ClassVar[bool] = True
-    """Whether rows can differ in spread without differing in their mean."""
+    mirrored: ClassVar[bool] = False
+    """Whether a subset and its complement are one finding."""
+
+    @property
+    def terms(self) -> Terms:
+        """How it is worded, printed and drawn."""
+        return self.TERMS
+
+    @property
+    def plain(self) -> "Outcome":
+        """The response as it stands in the data, for plotting it."""
+        return self
 
     # Choosing rows and targets
 
@@ -136,6 +154,11 @@ class Outcome:
         values *= by_item(1 / self.figures.sd, self.sizes)
         return values
 
+    @property
+    def information(self) -> Floats | None:
+        """The variance of each row's `standardised` score, unless that is 1 for all."""
+        return None
+
     def scores(self, statistics: Statistics) -> Scores:
         """What the searches need of each row, for a criterion that reads these `statistics`."""
         values, figures = self.standardised()[None], self.figures
@@ -161,11 +184,28 @@ class Outcome:
 
     def compare(self, higher: Bools) -> Comparison:
         """In each node, the one-sided test of the `higher` rows against the others."""
-        return compare_scores(self.standardised(), higher, self.starts)
+        return compare_scores(self.standardised(), higher, self.starts, self.information)
+
+    @property
+    def free_spread(self) -> bool:
+        """Whether rows can differ in spread without differing in their mean."""
+        return True
+
+    def shape(self, standardised: Floats) -> tuple[Floats, Floats]:
+        """The skewness and excess kurtosis that each row adds to a sum, in each node."""
+        return shape_of(standardised, self.starts)
 
     def refinement_scores(self) -> Floats:
         """The numbers that `contrast` and `evidence` take the `Moments` of."""
         return self.standardised()
+
+    def variance(self, rows: Moments) -> float:
+        """Of those numbers in some rows, for each unit of information."""
+        return rows.variance
+
+    def can_measure(self, rows: Ints) -> bool:
+        """Whether a subset of these rows has enough of what its figures need."""
+        return True
 
     def contrast(self, higher: Moments, lower: Moments) -> float:
         """The z score of one set of rows against another. Neither may be empty."""
@@ -211,6 +251,27 @@ class Outcome:
         """How far a `share` of the rows must be above the others for this z score."""
         return deviate * self.figures.sd.item() / math.sqrt(len(self) * share * (1 - share))
 
+    def figure_of(self, inside: Bools) -> float | None:
+        """What stands for some of the rows in a finding."""
+        return self.take(inside).estimate() if inside.any() else None
+
+    def measured(self, inside: Bools, optimism: Optimism, sign: int) -> dict[str, Any]:
+        """The fields of a `Subset` that hold figures. `sign` is its direction."""
+        own, (shift, near, far) = self.take(inside), optimism.of_subset()
+        reaches = np.array([0, shift, near, near - shift, -far])
+        seen, corrected, lowest, unshifted, highest = sign * own.shifted(-sign * reaches)
+        # Skew draws a far-off limit in, which must not leave it next to the corrected figure.
+        figures = sign * np.array([corrected, min(lowest, unshifted + corrected - seen), highest])
+        corrected, *ends = figures.clip(*self.limits).tolist()
+        low, high = sorted(ends) if own.has_interval else (None, None)
+        return self._means(inside) | {"corrected_mean": corrected, "ci_low": low, "ci_high": high}
+
+    def checked(self, inside: Bools) -> dict[str, Any]:
+        """The fields of a `SubsetCheck` that hold figures, with an ordinary interval."""
+        low, high = self.take(inside).interval()
+        mean, overall = self.figure_of(inside), self.estimate()
+        return {"mean": mean, "overall_mean": overall, "ci_low": low, "ci_high": high}
+
     def band(self, means: Floats, variances: Floats, rows: Floats) -> tuple[Floats, Floats]:
         """Ordinary 95% intervals for local means, each of about so many rows."""
         half = 1.96 * np.sqrt(variances / rows)
@@ -221,9 +282,40 @@ class Outcome:
         low, high = np.quantile(self.values, [0.03, 0.97])
         return (low, high) if high > low else (self.values.min(), self.values.max())
 
-    def node_figures(self, nodes: NodeRows) -> tuple[Floats, Floats, Floats]:
-        """The mean, standard deviation and median that a model reports for each node."""
-        return nodes.figures.mean, nodes.figures.sd, nodes.medians(self.values)
+    def node_figures(self, nodes: NodeRows) -> dict[str, Any]:
+        """The fields of `Node` that hold figures, each with a value for every node."""
+        figures = nodes.figures
+        return {"mean": figures.mean, "sd": figures.sd, "median": nodes.medians(self.values)}
+
+    def trial(self, data: Dataset, ranked: Sequence[int]) -> Trial | None:
+        """What there is to say of a treatment. The predictors are `ranked` by their evidence."""
+        return None
+
+    # Being compared. An outcome that wraps this one, such as a treatment's effect, asks for these.
+
+    def measure(self, scale: Scale) -> Measure:
+        """What a comparison of two groups on this scale is called."""
+        return Measure("mean ratio", True) if scale == "ratio" else DIFFERENCE
+
+    def family(self, scale: Scale) -> Family:
+        """The regression in which effects on this scale add up."""
+        if scale == "difference":
+            return Additive(self.values, np.ones(len(self)))
+        return NegativeBinomial(
+            self.values * (self.values.mean() / (self.values.var() or 1)), np.ones(len(self))
+        )
+
+    def versus(self, first: Bools, scale: Scale, weights: Floats | None = None) -> Estimate | None:
+        """The `first` rows against the others, unless one side has too little to tell."""
+        return rates_versus(self.values, None, first, weights, scale == "ratio")
+
+    def group(self) -> Group:
+        """The rows' response, in brief."""
+        return Group(len(self), self.estimate() if len(self) else None)
+
+    def crosses(self, first: Bools) -> bool:
+        """Whether the `first` rows do better than the others at one time, and worse at another."""
+        return False
 
     def class_counts(self, nodes: NodeRows) -> Ints:
         """Each node's rows in each class, shaped (nodes, classes)."""
@@ -278,6 +370,10 @@ class Outcome:
         """The error of these predictions of the rows."""
         return float(self.error(self.losses(predicted).mean()))
 
+    def concordance(self, predicted: Floats) -> float | None:
+        """The share of pairs of rows that these predictions order rightly, where that is asked."""
+        return None
+
     def confusion(self, predicted: Floats) -> tuple[tuple[int, ...], ...]:
         """The rows by actual class (outer) and predicted class (inner)."""
         return ()
@@ -285,6 +381,10 @@ class Outcome:
     def residuals(self, predicted: Floats) -> Floats | None:
         """Each row's response less its prediction, where that means something."""
         return self.values - predicted
+
+    def _means(self, inside: Bools) -> dict[str, Any]:
+        own, rest = (self.take(rows).estimate() for rows in (inside, ~inside))
+        return {"mean": own, "rest_mean": rest, "overall_mean": self.estimate()}
 
     def _weighted_totals(self, values: Floats) -> Floats:
         return self.totals(values if self.weights is None else values * self.weights)

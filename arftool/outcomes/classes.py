@@ -27,7 +27,7 @@ class Classes(Outcome):
     levels: tuple[str, ...]
     sought: tuple[str, ...]
 
-    terms: ClassVar[Terms] = Rate.terms
+    TERMS: ClassVar[Terms] = Rate.TERMS
     summable: ClassVar[bool] = False
 
     def targets(self) -> dict[str | None, Outcome]:

@@ -18,12 +18,12 @@ from arftool.workers import lazy
 
 class MedianTerms(Terms):
     def of_node(self, node: Node) -> float:
-        return node.median
+        return node.mean if node.median is None else node.median
 
 
 @dataclass(frozen=True)
 class Median(Mean):
-    terms: ClassVar[Terms] = MedianTerms(
+    TERMS: ClassVar[Terms] = MedianTerms(
         average="median",
         measure="median {}",
         guess="overall median",

@@ -2,15 +2,19 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from arftool.arrays import Bools, Floats
 from arftool.inference import tails
 from arftool.inference.comparison import Comparison
+from arftool.inference.effects import DIFFERENCE, Estimate, Measure, log_odds_ratio
+from arftool.inference.families import Family, Logistic
 from arftool.inference.intervals import wilson
 from arftool.inference.moments import Moments
+from arftool.model.effects import Group
+from arftool.model.schema import Scale
 from arftool.outcomes.base import NodeRows, Outcome
 from arftool.outcomes.terms import Terms
 from arftool.words import number, percent
@@ -23,13 +27,16 @@ class RateTerms(Terms):
     def difference(self, value: float, spread: float | None = None) -> str:
         return number(100 * value, 10)
 
+    def group(self, group: Group, spread: float | None = None) -> str:
+        return f"{group.events:,.0f} of {group.n:,} ({self.value(group.mean or 0)})"
+
     def error_text(self, error: float, spread: float | None = None) -> str:
         return f"{100 * error:z.1f}%"
 
 
 @dataclass(frozen=True)
 class Rate(Outcome):
-    terms: ClassVar[Terms] = RateTerms(
+    TERMS: ClassVar[Terms] = RateTerms(
         average="rate",
         measure="rate of “{}”",
         plotted="rate",
@@ -49,7 +56,10 @@ class Rate(Outcome):
         error_answer="The model misclassifies {} of rows that it has not seen.",
         error_sentence="the model misclassifies {}; always guessing the {}, {}.",
     )
-    free_spread: ClassVar[bool] = False
+
+    @property
+    def free_spread(self) -> bool:
+        return False
 
     def turned(self, sign: int) -> Self:
         return self if sign > 0 else replace(self, values=1 - self.values)
@@ -103,10 +113,25 @@ class Rate(Outcome):
     def colour_range(self) -> tuple[float, float]:
         return 0.0, min(1.0, math.ceil(50 * self.estimate()) / 10)
 
-    def node_figures(self, nodes: NodeRows) -> tuple[Floats, Floats, Floats]:
+    def node_figures(self, nodes: NodeRows) -> dict[str, Any]:
         counts = nodes.counts(self.values, 2)
         rate = counts[:, 1] / counts.sum(axis=1)
-        return rate, np.sqrt(rate * (1 - rate)), (np.sign(rate - 0.5) + 1) / 2
+        sd, median = np.sqrt(rate * (1 - rate)), (np.sign(rate - 0.5) + 1) / 2
+        return {"mean": rate, "sd": sd, "median": median}
+
+    def measure(self, scale: Scale) -> Measure:
+        return Measure("odds ratio", True) if scale == "ratio" else DIFFERENCE
+
+    def family(self, scale: Scale) -> Family:
+        return Logistic(self.values) if scale == "ratio" else super().family(scale)
+
+    def versus(self, first: Bools, scale: Scale, weights: Floats | None = None) -> Estimate | None:
+        if scale == "ratio":
+            return log_odds_ratio(self.values, first, weights)
+        return super().versus(first, scale, weights)
+
+    def group(self) -> Group:
+        return replace(super().group(), events=float(self.values.sum()))
 
 
 def _log_likelihood(rows: Moments) -> float:

@@ -1,117 +1,15 @@
-"""Findings in plain words, and the number formats that go with them."""
-
-from bisect import bisect
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import accumulate
-
-from msgspec import structs
+"""Findings in plain words."""
 
 from arftool.model.analysis import Analysis, Fit
-from arftool.model.condition import Condition, Rule, rule_text
-from arftool.model.findings import Subset, SubsetCheck
-from arftool.model.schema import Schema, Variable
+from arftool.model.condition import rule_text
+from arftool.model.findings import Subset
 from arftool.model.tree import Node
-from arftool.outcomes import Terms, outcome_for
+from arftool.output import comparisons
+from arftool.output.wording import Wording
 from arftool.words import capitalised, clipped, counted, listed, p_statement, percent
-
-BRIEF_LIST = 90
-"""A brief rule counts the end of a list of levels that has more characters than this."""
 
 NOMINAL_WARNING = "P-values are nominal: they ignore the search, and so overstate the evidence."
 SEEN_WARNING = "The model was grown on the data given to check it, so those figures are no check."
-
-
-@dataclass(frozen=True)
-class Wording:
-    """Words variables by their labels, and the response on one scale throughout."""
-
-    schema: Schema
-    statistic: str = "mean"
-    spread: float | None = None
-    """The response's standard deviation, which sets the decimals of a mean."""
-
-    @classmethod
-    def of(cls, fit: Fit) -> "Wording":
-        spread = fit.trees[0].root.sd if isinstance(fit, Analysis) else None
-        return cls(fit.schema, fit.settings.statistic, spread)
-
-    @cached_property
-    def terms(self) -> Terms:
-        return outcome_for(self.schema, self.statistic).terms
-
-    @property
-    def average(self) -> str:
-        return self.terms.average
-
-    @property
-    def response(self) -> str:
-        label = self.name(self.schema.response)
-        return replace(self.schema, response=Variable(label)).response_name
-
-    def name(self, variable: Variable) -> str:
-        if variable.label in self._shared_labels:
-            return clipped(f"{variable.label} ({variable.name})")
-        return clipped(variable.label or variable.name)
-
-    def predictor(self, index: int) -> str:
-        variable = self.schema.predictors[index]
-        return self.response if variable is self.schema.response else self.name(variable)
-
-    def outcome(self, target: str | None) -> str:
-        """What is measured: "Price", or "Diabetes = Yes"."""
-        return self.response if target is None else f"{self.response} = {clipped(target)}"
-
-    def measure(self, target: str | None) -> str:
-        """Its summary: "mean Price", or "rate of “Diabetes = Yes”"."""
-        return self.terms.measure.format(self.outcome(target))
-
-    def level(self, node: Node) -> float:
-        """The figure that stands for a node: its rate, its mean, or on request its median."""
-        return self.terms.of_node(node)
-
-    def value(self, value: float | None) -> str:
-        return "–" if value is None else self.terms.value(value, self.spread)
-
-    def difference(self, value: float) -> str:
-        """A signed difference; between rates, in percentage points."""
-        text = self.terms.difference(value, self.spread)
-        return f"+{text}" if value > 0 and text.strip("0.") else text
-
-    def interval(self, finding: Subset | SubsetCheck) -> str:
-        if finding.ci_low is None:
-            return "–"
-        return f"{self.value(finding.ci_low)} to {self.value(finding.ci_high)}"
-
-    def stated_interval(self, finding: Subset | SubsetCheck) -> str:
-        if finding.ci_low is None:
-            return "too few rows for an interval"
-        return f"95% interval {self.interval(finding)}"
-
-    def rule(self, rule: Rule, brief: bool = False) -> str:
-        """The rule for print. A brief one counts the end of a long list of levels."""
-        predictors = list(self.schema.predictors)
-        if brief:
-            rule = tuple(_shortened(condition, predictors) for condition in rule)
-        return rule_text(rule, predictors, self.name, pretty=True)
-
-    @cached_property
-    def _shared_labels(self) -> set[str]:
-        labels = [each.label for each in {self.schema.response, *self.schema.predictors}]
-        return {label for label in labels if label and labels.count(label) > 1}
-
-
-def _shortened(condition: Condition, predictors: list[Variable]) -> Condition:
-    """End a long list with a count. The variable in `predictors` gets the levels to show."""
-    variable, codes = predictors[condition.variable], condition.levels or ()
-    lengths = list(accumulate(len(variable.levels[code]) + 2 for code in codes))
-    if len(codes) in (0, len(variable.levels)) or lengths[-1] <= BRIEF_LIST:
-        return condition
-    kept = codes[: max(1, bisect(lengths, BRIEF_LIST * 2 / 3))]
-    names = [clipped(variable.levels[code]) for code in kept]
-    names += [f"… {len(codes) - len(kept)} more"] if len(kept) < len(codes) else []
-    predictors[condition.variable] = replace(variable, levels=(*names, *variable.levels))
-    return structs.replace(condition, levels=tuple(range(len(names))))
 
 
 def shown_p(tested: Subset | Node) -> float | None:
@@ -120,13 +18,17 @@ def shown_p(tested: Subset | Node) -> float | None:
 
 def question(analysis: Analysis) -> str:
     wording = Wording.of(analysis)
+    if analysis.trial:
+        return comparisons.question(analysis, _sought(analysis))
     targets = list(dict.fromkeys(tree.target for tree in analysis.trees if tree.target is not None))
     if len(targets) > 1:
         sought = _sought(analysis).replace("high", "common").replace("low", "rare")
         subject = f"one level of {wording.response} ({listed([*map(clipped, targets)], 'or')})"
         return f"In which subsets of the data is {subject} unusually {sought}?"
-    measure = wording.measure(analysis.trees[0].target)
-    return f"In which subsets of the data is the {measure} unusually {_sought(analysis)}?"
+    measure = wording.base.measure(analysis.trees[0].target)
+    adjusted = listed([wording.name(each) for each in analysis.schema.adjust])
+    given = f", given {adjusted}" * bool(adjusted)
+    return f"In which subsets of the data is the {measure} unusually {_sought(analysis)}{given}?"
 
 
 def rows_used(fit: Fit) -> str:
@@ -137,6 +39,7 @@ def rows_used(fit: Fit) -> str:
         for n, reason in (
             (source.rows_outside_where, "outside the chosen rows"),
             (source.rows_without_response, "with no response"),
+            *source.left_out,
             (held_out, "kept back to check the findings"),
         )
         if n
@@ -167,6 +70,8 @@ def verdict(analysis: Analysis) -> str:
         return "No subset was looked for, because --max-depth is 0."
     if not analysis.subsets and analysis.pruned_significant:
         return "No subset is reported: significant splits were pruned as too small. See --cp."
+    if not analysis.subsets and analysis.trial:
+        return "No subset was found in which the effect differs significantly."
     if not analysis.subsets:
         return "No significant subset was found."
     local = sum(subset.local for subset in analysis.subsets)
@@ -186,35 +91,45 @@ def finding(analysis: Analysis, subset: Subset) -> str:
     wording = Wording.of(analysis)
     inside = f", all within subset {subset.within}" if subset.within else ""
     test = ("nominal " if subset.p_adjusted is None else "") + p_statement(shown_p(subset))
-    others = f"{wording.value(subset.rest_mean)} in all other rows"
-    text = (
-        f"In these {counted(subset.n, 'row')} ({percent(subset.n / analysis.rows)} of the data"
-        f"{inside}) the {wording.measure(subset.target)} is {wording.value(subset.mean)}"
-    )
-    if subset.local:
-        tree = analysis.trees[subset.tree]
-        parent = tree.node(tree.node(subset.node).parent or tree.root.number)
-        text += (
-            f". That is {subset.direction} against the {wording.value(wording.level(parent))} of "
-            f"the {counted(parent.n, 'row')} that it was split from ({test}), but not clearly so "
-            f"against {others}."
-        )
+    share = percent(subset.n / analysis.rows)
+    text = f"In these {counted(subset.n, 'row')} ({share} of the data{inside}) "
+    if subset.contrast:
+        text += comparisons.figures(analysis, subset, subset.contrast, test)
     else:
-        text += f", against {others} ({test}{'' if subset.own_test else ' for its split'})."
-    if subset.corrected_mean is None or subset.p_adjusted is None:
+        text += _plain_figures(analysis, subset, test)
+    if subset.corrected_figure is None or subset.p_adjusted is None:
         text += f" {capitalised(wording.stated_interval(subset))}."
     else:
+        what = f"the subset's {wording.figure_name}" if subset.contrast else "it"
         text += (
-            f" Corrected for the search, it is {wording.value(subset.corrected_mean)} "
+            f" Corrected for the search, {what} is {wording.figure(subset.corrected_figure)} "
             f"({wording.stated_interval(subset)})."
         )
     if subset.trend:
-        name = wording.predictor(subset.rule[0].variable)
+        name, what = (
+            wording.predictor(subset.rule[0].variable),
+            "effect" if analysis.trial else wording.base.average,
+        )
         text += (
-            f" The {wording.average} {'rises' if subset.trend > 0 else 'falls'} gradually with "
+            f" The {what} {'rises' if subset.trend > 0 else 'falls'} gradually with "
             f"{name}, so the bound is a convenient cut, not a threshold."
         )
     return text
+
+
+def _plain_figures(analysis: Analysis, subset: Subset, test: str) -> str:
+    wording = Wording.of(analysis)
+    others = f"{wording.value(subset.rest_mean)} in all other rows"
+    text = f"the {wording.measure(subset.target)} is {wording.value(subset.mean)}"
+    if not subset.local:
+        return f"{text}, against {others} ({test}{'' if subset.own_test else ' for its split'})."
+    tree = analysis.trees[subset.tree]
+    parent = tree.node(tree.node(subset.node).parent or tree.root.number)
+    return (
+        f"{text}. That is {subset.direction} against the {wording.value(wording.level(parent))} of "
+        f"the {counted(parent.n, 'row')} that it was split from ({test}), but not clearly so "
+        f"against {others}."
+    )
 
 
 def leak_warning(analysis: Analysis) -> str:
@@ -262,14 +177,20 @@ def not_found(analysis: Analysis) -> str:
         for direction in ("high", "low")
         if tree.direction in (direction, "both") and (tree.target, direction) not in found
     ]
-    if absent and found:
+    if absent and found and not analysis.trial:
         parts.append(f"No subset has {listed(absent, 'or')}.")
     if analysis.detectable:
-        size = wording.terms.difference(analysis.detectable, wording.spread)
+        terms, who = wording.terms, "A quarter of the rows would have to differ from the others"
+        size = terms.difference(analysis.detectable, wording.spread) + terms.difference_noun
+        size = f"a factor of about {analysis.detectable:.2f}" if terms.ratio else f"about {size}"
+        who = (
+            who.replace("from the others", "from the others in their effect")
+            if analysis.trial
+            else who
+        )
         parts.append(
-            f"A quarter of the rows would have to differ from the others by about {size}"
-            f"{wording.terms.difference_noun} to be found four times in five. Smaller differences, "
-            "or those in smaller groups, may have been missed."
+            f"{who} by {size} to be found four times in five. Smaller differences, or those in "
+            "smaller groups, may have been missed."
         )
     elif parts:
         parts.append("A small or weak effect may have been missed.")
@@ -303,7 +224,8 @@ def _idle_variables(analysis: Analysis) -> list[str]:
     if alone:
         verbs = ("matters", "is") if len(alone) == 1 else ("matter", "are")
         parts.append(f"{listed(alone, most=8)} {verbs[0]} too, but {verbs[1]} in no subset's rule.")
-    return parts + [f"There is no evidence for {listed(silent, 'or')}."] * bool(silent)
+    none = "that the effect depends on" if analysis.trial else "for"
+    return parts + [f"There is no evidence {none} {listed(silent, 'or')}."] * bool(silent)
 
 
 def _sought(analysis: Analysis) -> str:

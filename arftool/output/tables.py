@@ -1,10 +1,12 @@
 """A model's output tables, as plain columns. The command and the Python API share them."""
 
 from collections.abc import Iterable
+from itertools import product
 from typing import Any
 
 from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.condition import Condition, Rule, merged, rule_text, value_text
+from arftool.model.effects import Contrast
 from arftool.model.findings import Recurrence, Subset, Validation
 from arftool.model.schema import Variable
 from arftool.model.tree import Node, Tree
@@ -19,6 +21,10 @@ SUBSET_COLUMNS = (
     "subset target direction node within rule node_rule n share mean overall_mean lift ci_low "
     "ci_high p_adjusted rest_mean p_nominal local statistic significance headline "
     "p_split corrected_mean"
+)
+CONTRAST_COLUMNS = "measure effect rest_effect overall_effect corrected_effect"
+SUBGROUP_COLUMNS = (
+    "variable level n n_treated n_control effect ci_low ci_high shrunken p_interaction"
 )
 CHECK_COLUMNS = "subset target rule n mean ci_low ci_high overall_mean original_n original_mean"
 
@@ -35,7 +41,10 @@ def nodes_table(analysis: Analysis) -> Table:
 
 
 def subsets_table(analysis: Analysis) -> Table:
-    return _table(SUBSET_COLUMNS, [_subset_row(analysis, subset) for subset in analysis.subsets])
+    columns = SUBSET_COLUMNS + f" {CONTRAST_COLUMNS}" * bool(analysis.schema.scale)
+    columns += " events median_time" * bool(analysis.schema.event)
+    columns += " n_treated n_control mean_treated mean_control" * bool(analysis.trial)
+    return _table(columns, [_subset_row(analysis, subset) for subset in analysis.subsets])
 
 
 def variables_table(analysis: Analysis) -> Table:
@@ -60,10 +69,23 @@ def checks_table(analysis: Analysis, validation: Validation) -> Table:
             "rule": rule_text(subset.rule, analysis.schema.predictors),
             "original_n": subset.n,
             "original_mean": subset.mean,
+            "original_effect": subset.figure,
         }
         for subset, check in zip(analysis.subsets, validation.subsets, strict=True)
     ]
-    return {name: [row[name] for row in rows] for name in CHECK_COLUMNS.split()}
+    columns = CHECK_COLUMNS + " effect overall_effect original_effect" * bool(analysis.schema.scale)
+    return {name: [row[name] for row in rows] for name in columns.split()}
+
+
+def subgroups_table(analysis: Analysis) -> Table:
+    """It has rows only with a treatment."""
+    rows = [
+        vars(each)
+        | {"n": each.n_treated + each.n_control, "effect": each.effect and each.effect.value}
+        | {"ci_low": each.effect and each.effect.low, "ci_high": each.effect and each.effect.high}
+        for each in (analysis.trial.subgroups if analysis.trial else ())
+    ]
+    return {name: [row[name] for row in rows] for name in SUBGROUP_COLUMNS.split()}
 
 
 def rivals_table(analysis: Analysis) -> Table:
@@ -123,6 +145,11 @@ def _node_row(analysis: Analysis, tree: Tree, node: Node, rule: Rule) -> dict[st
         row |= {"variable": variable.name, "effect": node.mean - tree.node(node.parent).mean}
         row |= {"lower": _value(node.lower, variable), "upper": _value(node.upper, variable)}
         row["levels"] = _levels(own, variable)
+    if tree.root.effect is not None:
+        row["effect"] = node.effect
+    row |= {
+        x: getattr(node, x) for x in ("events", "survival") if getattr(tree.root, x) is not None
+    }
     if len(node.counts) > 2:
         most = max(node.counts)
         row |= {"predicted": schema.response.levels[node.counts.index(most)], "loss": node.n - most}
@@ -150,13 +177,33 @@ def _subset_row(analysis: Analysis, subset: Subset) -> dict[str, Any]:
         "statistic": analysis.settings.statistic,
         "significance": analysis.settings.significance,
     }
+    row |= _contrast_columns(subset.contrast) if subset.contrast else {}
     if analysis.stability:
         recurrence = _numbered(analysis.stability.subsets, subset.rank)
         row["recurrence"] = recurrence and recurrence.share
     if analysis.holdout:
         check = analysis.holdout.subsets[subset.rank - 1]
-        row |= {f"holdout_{name}": value for name, value in vars(check).items() if name != "rank"}
+        row |= {f"holdout_{name}": getattr(check, name) for name in _checked(analysis)}
     return row
+
+
+def _contrast_columns(contrast: Contrast) -> dict[str, Any]:
+    row = {name: getattr(contrast, name) for name in CONTRAST_COLUMNS.split()}
+    wanted = ["events"] * (contrast.inside.events is not None)
+    wanted += ["median_time", "survival"] * (contrast.inside.survival is not None)
+    wanted += ["expected"] * (contrast.inside.expected is not None)
+    row |= {name: getattr(contrast.inside, name) for name in wanted}
+    row |= {f"rest_{name}": getattr(contrast.rest, name) for name in wanted}
+    for prefix, arms in (("", contrast.arms), ("rest_", contrast.rest_arms)):
+        for name, arm in product(["n", "mean", *wanted], ("treated", "control")) if arms else ():
+            row[f"{prefix}{name}_{arm}"] = getattr(getattr(arms, arm), name)
+    return row
+
+
+def _checked(analysis: Analysis) -> list[str]:
+    """The fields of a `SubsetCheck` that this analysis fills."""
+    effects = ["effect", "overall_effect"] * bool(analysis.schema.scale)
+    return ["n", "mean", "ci_low", "ci_high", "overall_mean", *effects]
 
 
 def _numbered(recurrences: tuple[Recurrence, ...], number: int) -> Recurrence | None:

@@ -8,8 +8,8 @@ from arftool.model.analysis import Analysis, Ensemble, Fit
 from arftool.model.condition import rule_text
 from arftool.model.findings import Subset, Validation
 from arftool.model.tree import Node, Tree
-from arftool.output import sentences, tables
-from arftool.output.sentences import Wording
+from arftool.output import comparisons, sentences, tables
+from arftool.output.wording import Wording
 from arftool.words import capitalised, clipped, counted, listed, p_statement, percent
 
 WIDTH = 100
@@ -40,15 +40,15 @@ def validation_text(fit: Analysis | Ensemble, validation: Validation) -> str:
     blocks = [_errors(fit, validation, f"On {counted(validation.n, rows_are)}")]
     if isinstance(fit, Analysis) and fit.subsets:
         wording = Wording.of(fit)
-        header = ["subset", "n", wording.average, "95% interval", "overall", "first n"]
+        header = ["subset", "n", wording.figure_name, "95% interval", "overall", "first n"]
         rows = [
-            [str(check.rank), f"{check.n:,}", wording.value(check.mean), wording.interval(check)]
-            + [wording.value(check.overall_mean), f"{subset.n:,}", wording.value(subset.mean)]
+            [str(check.rank), f"{check.n:,}", wording.figure(check.figure), wording.interval(check)]
+            + [wording.figure(check.overall_figure), f"{subset.n:,}", wording.figure(subset.figure)]
             + [rule_text(subset.rule, fit.schema.predictors)]
             for subset, check in zip(fit.subsets, validation.subsets, strict=True)
         ]
-        blocks.insert(0, aligned([[*header, f"first {wording.average}", "rule"], *rows], {7}))
-    return "\n\n".join(blocks)
+        blocks.insert(0, aligned([[*header, f"first {wording.figure_name}", "rule"], *rows], {7}))
+    return "\n\n".join(filter(None, blocks)) or "The model has no subset to check."
 
 
 def table_text(table: tables.Table) -> str:
@@ -77,6 +77,12 @@ def _heading(fit: Fit) -> str:
     names = [variable.name for variable in fit.schema.predictors]
     method = {"FOREST": "Random forest", "BOOST": "AdaBoost"}.get(fit.settings.method)
     levels = f" = {listed(fit.schema.targets, 'or')}" if fit.schema.targets and not method else ""
+    levels += (
+        f", by the arms of {fit.schema.treatment.variable.name}" if fit.schema.treatment else ""
+    )
+    levels += f", adjusted for {listed([x.name for x in fit.schema.adjust])}" * bool(
+        fit.schema.adjust
+    )
     return _paragraph(
         f"{method or fit.settings.method + ' tree'} for the response {fit.schema.response_name}"
         f"{levels}, with {counted(len(names), 'predictor')}: {listed(names)}. "
@@ -91,8 +97,10 @@ def _analysis(analysis: Analysis) -> list[str]:
         trees_text(analysis) if nodes <= LARGEST_TREE_SHOWN else tree,
         table_text(tables.complexity_table(analysis)) if 0 < len(analysis.complexity) < 20 else "",
         _paragraph(sentences.leak_warning(analysis)),
+        _paragraph(comparisons.overall_effect(analysis)),
         sentences.verdict(analysis) + f" {sentences.NOMINAL_WARNING}" * (nominal == "nominal"),
         *(_subset(analysis, subset) for subset in analysis.headlines),
+        _paragraph(comparisons.arm_warning(analysis)),
         _others(analysis, "Other subsets, which mostly overlap those", local=False),
         _others(analysis, "Subsets that stand out only within a part of the data", local=True),
         _paragraph(sentences.not_found(analysis)) if analysis.variables else "",
@@ -108,9 +116,9 @@ def _subset(analysis: Analysis, subset: Subset) -> str:
     if analysis.holdout:
         check = analysis.holdout.subsets[subset.rank - 1]
         figures = (
-            f" with a {wording.average} of {wording.value(check.mean)} "
+            f", whose {wording.figure_name} is {wording.figure(check.figure)} "
             f"({wording.stated_interval(check)}; all held-out rows "
-            f"{wording.value(check.overall_mean)})"
+            f"{wording.figure(check.overall_figure)})"
         )
         text += f" Held out: {counted(check.n, 'row')}{figures if check.n else ''}."
     rule = rule_text(subset.rule, analysis.schema.predictors)
@@ -128,7 +136,7 @@ def _others(analysis: Analysis, title: str, local: bool) -> str:
         [
             f"{each.rank}.",
             f"{each.n:,}",
-            wording.value(each.mean),
+            wording.figure(each.figure),
             p_statement(sentences.shown_p(each)),
         ]
         + [
@@ -138,16 +146,22 @@ def _others(analysis: Analysis, title: str, local: bool) -> str:
         for each in subsets[:MOST_OTHERS]
     ]
     more = f"\n… and {len(subsets) - len(rows):,} more" * (len(subsets) > len(rows))
-    return (
-        f"{title}:\n{aligned([['', 'n', wording.average, '', '', 'rule'], *rows], {3, 4, 5})}{more}"
-        if rows
-        else ""
-    )
+    header = ["", "n", wording.figure_name, "", "", "rule"]
+    return f"{title}:\n{aligned([header, *rows], {3, 4, 5})}{more}" if rows else ""
 
 
 def _tree(analysis: Analysis, tree: Tree) -> str:
     wording = Wording.of(analysis)
-    rows = [["node", "condition", "n", wording.average, "effect", ""]]
+    rows = [
+        [
+            "node",
+            "condition",
+            "n",
+            wording.average,
+            "effect" if not analysis.schema.scale else "change",
+            "",
+        ]
+    ]
     for node in tree.nodes:
         own = (node.condition,) if node.condition else ()
         indent, centre = "  " * min(node.depth, 25), wording.level(node)
@@ -158,7 +172,10 @@ def _tree(analysis: Analysis, tree: Tree) -> str:
         effect = centre - wording.level(tree.node(node.parent)) if node.parent else None
         rows.append(
             [str(node.number), indent + condition, f"{node.n:,}"]
-            + [wording.value(centre), "" if effect is None else wording.difference(effect)]
+            + [
+                wording.value(centre),
+                "" if effect is None or effect != effect else wording.difference(effect),
+            ]
             + [_evidence(node)]
         )
     title = f"{capitalised(wording.measure(tree.target))}: {tree.direction}\n"
@@ -186,11 +203,13 @@ def _ensemble(ensemble: Ensemble) -> list[str]:
 
 def _errors(fit: Fit, validation: Validation, lead: str) -> str:
     levels, terms = fit.schema.response.levels, Wording.of(fit).terms
+    if not terms.error:
+        return ""
     text = _paragraph(
         f"{lead}, the {terms.error} is {_error(fit, validation.error)}; always predicting the "
         f"{terms.guess} gives {_error(fit, validation.baseline_error)}."
     )
-    rows = [[a, *map(str, b)] for a, b in zip(levels, validation.confusion, strict=True)]
+    rows = [[a, *map(str, b)] for a, b in zip(levels, validation.confusion, strict=False)]
     return f"{text}\n{aligned([['actual / predicted', *levels], *rows], {0})}" if rows else text
 
 

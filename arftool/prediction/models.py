@@ -54,7 +54,7 @@ def subset_ranks(analysis: Analysis, data: Dataset) -> Ints:
 def subset_estimates(analysis: Analysis, ranks: Ints) -> Floats:
     """The corrected figure of the subset of each rank, or at rank 0 that of the rows in none."""
     own = [
-        each.mean if each.corrected_mean is None else each.corrected_mean
+        each.figure if each.corrected_figure is None else each.corrected_figure
         for each in analysis.subsets
     ]
     return np.array([analysis.rest_estimate, *own], np.float64).take(ranks)

@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from arftool.arrays import Floats, Ints
+from arftool.arrays import Floats, Ints, count
 from arftool.errors import ArfError
 from arftool.model.schema import Dataset, Schema, Source
 from arftool.options.settings import Settings, flag
 from arftool.prepare import screening
+from arftool.prepare.design import role_values, with_horizon, with_roles
 from arftool.prepare.encoding import Encoded, encode, first_typed
+from arftool.prepare.flags import codes_arm
 from arftool.prepare.question import Question, ask
 from arftool.prepare.response import encode_response, targets_of
+from arftool.prepare.roles import refuse_pooled_parameters, roles_of
 from arftool.prepare.rules import NO_RULES, Rules, check_recode, rules_by_column
 from arftool.prepare.subjects import repeated_subjects
 from arftool.prepare.where import kept_rows
@@ -26,6 +30,7 @@ _LEFT_OUT = {
     "repeated identifier": "Left out as identifiers: {}.",
     "constant": "Left out as constant: {}.",
     "empty": "Left out as empty: {}.",
+    "arm": "Left out as the arm under another name: {}.",
     "copy": "Left out as the response under another name: {}. Name it in --predictors to keep it.",
 }
 
@@ -36,40 +41,54 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
     opened = open_source(source, settings, notes)
     table, names = opened.table, Names(opened.table.names)
     question = ask(table, names, settings, notes)
+    roles, question = roles_of(table, names, question, settings, notes)
     rules = rules_by_column(names, settings)
-    columns = load_columns(table, [question.response, *question.predictors], rules, notes)
+    rules |= {name: replace(rules.get(name, NO_RULES), factors=True) for name in roles.flags}
+    wanted = [question.response, *roles.names, *question.predictors]
+    columns = load_columns(table, wanted, rules, notes)
     rows_read = len(columns[question.response].values)
     rows, filters = kept_rows(columns, rules)
+    refuse_pooled_parameters(table, question, rules, rows)
 
-    column = columns.pop(question.response).take(rows)
-    response, outcome = encode_response(
-        column,
-        rules.get(column.name, NO_RULES),
-        question.transform,
-        settings,
-        table.notation,
-        notes,
+    own = {name: columns[name].take(rows) for name in (question.response, *roles.names)}
+    column, noun = (
+        own[question.response],
+        "a time" if roles.status else roles.exposure and "a count",
     )
+    reading = (table.notation, notes)
+    rule = rules.get(column.name, NO_RULES)
+    response, outcome = encode_response(column, rule, question.transform, settings, *reading, noun)
     targets = targets_of(response, column, settings.highresp, notes)
-    rows_kept = len(outcome)
+    encoded = {
+        name: encode(own[name], rules.get(name, NO_RULES), *reading, name in roles.flags)
+        for name in roles.names
+    }
+    schema = Schema(response, (), targets, question.transform, filters)
+    schema = with_roles(schema, roles, encoded, outcome, settings, notes)
+    counts = (rows_read, rows_read - len(outcome), count(np.isnan(outcome)))
+    by_role, outcome, left_out = role_values(
+        schema, own, {k: v for k, (_, v) in encoded.items()}, outcome
+    )
+    present = outcome == outcome
+    by_role = {name: values[present] for name, values in by_role.items()}
+    subgroups = tuple((encoded[name][0], encoded[name][1][present]) for name in roles.subgroups)
     rows, outcome = with_response(rows, outcome)
+    if not len(outcome):
+        raise ArfError(f"No row has both {response.name} and {listed(roles.names)}.")
+    schema = with_horizon(schema, outcome, by_role, settings.horizon)
     repeated = repeated_subjects(table, columns, rows)
 
     wanted = _without_counters(question, columns, rules, notes)
     chosen = (columns.pop(name).take(rows) for name in wanted)
-    predictors = _predictors(chosen, rules, question, (response, outcome), table.notation, notes)
+    arm = by_role[roles.treatment] if roles.treatment else None
+    predictors = _predictors(chosen, rules, question, (response, outcome), arm, *reading)
     variables, values = zip(*predictors, strict=True)
     origin = Source(
-        opened.path,
-        opened.sha256(),
-        rows_read,
-        rows_read - rows_kept,
-        rows_kept - len(outcome),
-        tuple(dict.fromkeys(notes)),
-        repeated,
+        opened.path, opened.sha256(), *counts, tuple(dict.fromkeys(notes)), repeated, left_out
     )
-    schema = Schema(response, variables, targets, question.transform, filters)
-    return Dataset(schema, values, outcome, origin)
+    return Dataset(
+        replace(schema, predictors=variables), values, outcome, origin, by_role, subgroups
+    )
 
 
 def predictor_indexes(schema: Schema, names: Sequence[str], option: str) -> list[int]:
@@ -123,6 +142,7 @@ def _predictors(
     rules: Mapping[str, Rules],
     question: Question,
     response: Encoded,
+    arm: Floats | None,
     notation: Notation,
     notes: list[str],
 ) -> list[Encoded]:
@@ -143,6 +163,8 @@ def _predictors(
                 )
             else:
                 fault = "copy"
+        if not fault and arm is not None and codes_arm(variable, values, arm):
+            fault = "arm"
         if fault:
             left_out[fault].append(name)
             continue

@@ -17,6 +17,10 @@ _RESPONSES: dict[str, Transform | None] = {
     rf"sqrt\s*\(\s*({_NAME})\s*\)": "sqrt",
     rf"({_NAME})": None,
 }
+_ARGUMENT = r"""`[^`]+`|"[^"]+"|'[^']+'|[^,=()]*[^,=()\s]"""
+_SURVIVAL = re.compile(
+    rf"Surv\s*\(\s*({_ARGUMENT})\s*,\s*({_ARGUMENT})\s*(?:==\s*({_ARGUMENT})\s*)?\)", re.I
+)
 _TERM = re.compile(rf"\s*([-+]?)\s*({_NAME})\s*")
 
 
@@ -28,6 +32,8 @@ class Formula:
     removed: tuple[str, ...]
     rest: bool
     """Whether `.` adds all other columns."""
+    status: str | None = None
+    """The second column of `Surv(time, status)`, with its level if it has one."""
 
 
 def parse_formula(text: str) -> Formula:
@@ -36,7 +42,9 @@ def parse_formula(text: str) -> Formula:
         raise UsageError(
             "--formula needs a response, ~ and predictors, as in 'Y ~ A + B' or 'Y ~ .'."
         )
-    response, transform = _response(left.strip())
+    survival = _SURVIVAL.fullmatch(left.strip())
+    response, transform = _response(survival[1] if survival else left.strip())
+    status = survival and "=".join(map(_unquoted, filter(None, survival.groups()[1:])))
     terms: dict[str, list[str]] = {"+": [], "-": []}
     place = 0
     while place < len(right):
@@ -52,7 +60,9 @@ def parse_formula(text: str) -> Formula:
     if not terms["+"]:
         raise UsageError("--formula adds no predictors. Use . for all other columns.")
     named = tuple(_unquoted(term) for term in terms["+"] if term != ".")
-    return Formula(response, transform, named, tuple(map(_unquoted, terms["-"])), "." in terms["+"])
+    return Formula(
+        response, transform, named, tuple(map(_unquoted, terms["-"])), "." in terms["+"], status
+    )
 
 
 def _response(text: str) -> tuple[str, Transform | None]:
@@ -61,7 +71,7 @@ def _response(text: str) -> tuple[str, Transform | None]:
             return _unquoted(match[1]), transform
     raise UsageError(
         f"--formula cannot have {text[:40]!r} as its response. Give a column, alone or in log(Y), "
-        "log1p(Y), log(1+Y) or sqrt(Y)."
+        "log1p(Y), log(1+Y), sqrt(Y) or Surv(TIME, STATUS)."
     )
 
 

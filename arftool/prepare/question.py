@@ -16,6 +16,8 @@ class Question:
     predictors: list[str]
     named: frozenset[str]
     """The predictors that were asked for by name."""
+    status: str | None = None
+    """What a formula gave for the event."""
 
 
 def ask(table: Table, names: Names, settings: Settings, notes: list[str]) -> Question:
@@ -25,7 +27,10 @@ def ask(table: Table, names: Names, settings: Settings, notes: list[str]) -> Que
     else:
         response = settings.response
         if response is None:
-            response = _last_column(table, excluded, notes)
+            roles = (settings.treatment, settings.exposure, settings.event, settings.censor)
+            words = (each.partition("=")[0] for each in (*filter(None, roles), *settings.adjust))
+            taken = {table.names[place] for word in words for place in names.places(word)}
+            response = _last_column(table, excluded | taken, notes)
         formula = Formula(response, None, settings.predictors, (), not settings.predictors)
         origins = ("--response", "--predictors")
     response = names.find(formula.response, origins[0])
@@ -47,7 +52,7 @@ def ask(table: Table, names: Names, settings: Settings, notes: list[str]) -> Que
         notes += [
             f"{name} only names the rows, and is not a predictor." for name in table.row_names
         ]
-    return Question(response, formula.transform, predictors, frozenset(named))
+    return Question(response, formula.transform, predictors, frozenset(named), formula.status)
 
 
 def _last_column(table: Table, excluded: set[str], notes: list[str]) -> str:

@@ -11,6 +11,7 @@ from arftool.errors import ArfError, suggestion
 from arftool.model.schema import UNSEEN, Dataset, Schema, Source, Stored, Variable
 from arftool.options.settings import Settings
 from arftool.prepare.dataset import with_response
+from arftool.prepare.design import role_values
 from arftool.prepare.encoding import measure
 from arftool.prepare.response import transformed
 from arftool.prepare.rules import NO_RULES, Rules, changes_of, rules_by_column
@@ -41,7 +42,12 @@ def replay(
     table, names = opened.table, Names(opened.table.names)
     used = range(len(schema.predictors)) if needed is None else sorted(needed)
     variables = [schema.predictors[index] for index in used]
-    variables += [schema.response, *schema.where] if response else []
+    roles = [
+        *(flag.variable for flag in schema.flags),
+        *filter(None, [schema.exposure]),
+        *schema.adjust,
+    ]
+    variables += [schema.response, *schema.where, *roles] if response else []
     found = {variable.name: names.find(variable.name, "The model") for variable in variables}
     carried = [names.find(name, "--keep") for name in keep]
     verbatim = {
@@ -61,6 +67,7 @@ def replay(
             return _levels(column, variable, rule, notation, notes, is_response)
         return _measures(column, variable, rule, notation, notes)
 
+    by_role: dict[str, Floats] = {}
     if response:
         choosers = [columns[found[variable.name]] for variable in schema.where]
         plain = {column.name: typed(column, table.notation, notes) for column in choosers}
@@ -70,6 +77,12 @@ def replay(
             column = columns[found[schema.response.name]].take(rows)
             outcome = transformed(column, outcome, schema.transform)
         rows_kept = len(outcome)
+        own = {x.name: columns[found[x.name]].take(rows) for x in (schema.response, *roles)}
+        read = {
+            x.name: values_of(x, bool(schema.event and x is schema.event.variable)) for x in roles
+        }
+        by_role, outcome, _ = role_values(schema, own, read, outcome)
+        by_role = {name: values[outcome == outcome] for name, values in by_role.items()}
         rows, outcome = with_response(rows, outcome)
         if not len(outcome):
             raise ArfError(f"No row of the new data has a value of {schema.response.name}.")
@@ -79,7 +92,7 @@ def replay(
     dropped = (rows_read - rows_kept, rows_kept - len(outcome))
     origin = Source(opened.path, opened.sha256(), rows_read, *dropped, tuple(dict.fromkeys(notes)))
     kept = {name: columns[name].take(rows) for name in carried}
-    return Dataset(schema, tuple(values), outcome, origin), kept
+    return Dataset(schema, tuple(values), outcome, origin, by_role), kept
 
 
 def _with_originals(

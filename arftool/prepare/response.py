@@ -26,10 +26,17 @@ def encode_response(
     settings: Settings,
     notation: Notation,
     notes: list[str],
+    noun: str | None = None,
 ) -> Encoded:
-    """The variable, and its values with the missing ones still among them."""
+    """The variable, and its values with the missing ones still among them. If it is a time or a
+    count, `noun` says so."""
     variable, values = encode(column, rules, notation, notes, response=True)
     name, highresp = variable.name, settings.highresp
+    if noun and (variable.kind != "numeric" or highresp or transform):
+        raise ArfError(
+            f"The response {name} is {noun}, so it must hold plain numbers, and takes no "
+            "--highresp or transform."
+        )
     if len(variable.levels) > 2 and not (highresp or rules.factors) and settings.method in TREES:
         order = rules.ordered or column.order
         by_class = settings.criterion in CLASS_CRITERIA
@@ -47,6 +54,8 @@ def encode_response(
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if not low < high:
         raise _unvarying(variable, values, low)
+    if noun:
+        return variable, values
     if transform:
         return variable, transformed(column, values, transform)
     if variable.kind == "numeric" and (highresp or not ((values > low) & (values < high)).any()):

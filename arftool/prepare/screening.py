@@ -19,7 +19,7 @@ FEWEST_ROWS = 20
 SERIAL_DAYS = (36_526, 51_136)
 SUBJECT = re.compile(r"u?(subj|subject|patient|pat|participant)[ _.]?(id|no|num|number)?", re.I)
 _IDENTIFIER = re.compile(
-    r".*(?<!lip)(?<!ac)(?<!o)(?<!flu)(?<!pa)id|seqn|(record|case)[ _.]?(no|num|number)|"
+    r".*(?<!lip)(?<!ac)(?<!o)(?<!flu)(?<!pa)id|seqn|(record|case|pat|p?id)[ _.]?(no|nr|num|number)|"
     + SUBJECT.pattern,
     re.I,
 )

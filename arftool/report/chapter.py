@@ -3,7 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -14,7 +14,7 @@ from arftool.model.analysis import Analysis, Fit
 from arftool.model.findings import Subset, Validation
 from arftool.model.schema import Dataset
 from arftool.model.tree import Tree
-from arftool.output.sentences import Wording
+from arftool.output.wording import Wording
 from arftool.report import theme
 from arftool.report.pdf import opening
 from arftool.report.text import Span, paragraph
@@ -77,6 +77,13 @@ class Chapter(Generic[F]):
             return Span("")
         present = number <= MOST_SUBSETS if kind == "subset" else number in self.node_numbers
         return Span(text.format(number), link=self.anchor(kind, number) if present else None)
+
+    def subset_heading(self, subset: Subset) -> Flowable:
+        """Its number, which leads to its row of the table, and its rule."""
+        label = replace(self.link("subset", subset.rank, "Subset {}:"), colour=theme.ACCENT)
+        return paragraph(
+            label, Span(f" {self.wording.rule(subset.rule, brief=True)}"), style="subsection"
+        )
 
     def figure(self, picture: Flowable, caption: str) -> Story:
         yield opening(picture)

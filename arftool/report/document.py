@@ -18,7 +18,7 @@ from arftool.report.chapter import METHOD_NAMES, Chapter, Story
 from arftool.report.pdf import height_of, typeset
 from arftool.report.picture import styled
 from arftool.report.plots.facets import given_indexes
-from arftool.report.sections import exploration, splits
+from arftool.report.sections import exploration, splits, treatment
 from arftool.report.sections.comparison import comparison, model_name
 from arftool.report.sections.ensemble import ensemble_details, ensemble_summary
 from arftool.report.sections.linear import linear_model
@@ -29,6 +29,7 @@ from arftool.report.sections.pruning import pruning
 from arftool.report.sections.stability import stability
 from arftool.report.sections.subsets import interesting_subsets
 from arftool.report.sections.summary import summary
+from arftool.report.sections.survival import survival_curves
 from arftool.report.sections.trees import full_tree, simple_tree
 from arftool.report.sections.validation import validation as validation_section
 from arftool.report.text import heading, paragraph
@@ -45,12 +46,16 @@ class Request:
     data: bool = True
     tree: bool = False
     bootstrap: bool = False
+    plain: bool = False
+    """It shows the response as it stands, which a censored time cannot be."""
 
     def obstacle(self, chapter: Chapter[Any]) -> str | None:
         if (self.tree or self.bootstrap) and isinstance(chapter.fit, Ensemble):
             return "is for a single tree, not for a forest or a boosted model. Leave it out"
         if self.data and chapter.dataset is None:
             return "needs the data. Leave out --no-plots"
+        if self.plain and chapter.fit.schema.event:
+            return "would take censored times for plain numbers. Leave it out"
         if self.bootstrap and chapter.fit.stability is None:
             return "needs resamples. Grow the model again with --bootstrap 200"
         return None
@@ -60,11 +65,15 @@ OPTIONAL = {
     "stability": Request(stability, data=False, bootstrap=True),
     "criterion": Request(splits.criterion, tree=True),
     "runners-up": Request(splits.runners_up, data=False, tree=True),
-    "response": Request(exploration.response_against_predictors),
-    "pairs": Request(exploration.pairs),
-    "linear": Request(linear_model),
+    "response": Request(exploration.response_against_predictors, plain=True),
+    "pairs": Request(exploration.pairs, plain=True),
+    "linear": Request(linear_model, plain=True),
 }
 _TREE_SECTIONS: tuple[Section, ...] = (
+    treatment.treatment_effect,
+    survival_curves,
+    treatment.effects_by_subgroup,
+    treatment.credibility,
     simple_tree,
     full_tree,
     node_table,

@@ -9,11 +9,12 @@ import numpy as np
 from arftool.errors import UsageError
 from arftool.model.analysis import Analysis
 from arftool.model.schema import Dataset
-from arftool.output.sentences import Wording
+from arftool.output.wording import Wording
 from arftool.prepare.dataset import predictor_indexes
 from arftool.report.chapter import MOST_SUBSETS, Chapter
 from arftool.report.picture import styled
 from arftool.report.plots import conditional
+from arftool.report.plots.effects import effect_plots
 from arftool.report.plots.exploration import MOST_PAIRED, scatterplot_matrix
 from arftool.report.plots.facets import View, facet_of, given_indexes
 from arftool.report.plots.marks import Plotted
@@ -45,7 +46,10 @@ def subset_figure(
         )
     panels, subset = given_indexes(analysis.schema, given), analysis.subsets[rank - 1]
     with styled():
-        picture, _ = conditional.subset_plot(dataset, Wording.of(analysis), subset, panels, WIDTH)
+        drawn = (dataset, Wording.of(analysis), subset)
+        if subset.contrast and not panels:
+            return effect_plots(*drawn, WIDTH)[0][0].saved(format)
+        picture, _ = conditional.subset_plot(*drawn, panels, WIDTH)
         return picture.saved(format)
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from reportlab.platypus import Flowable
 
+from arftool.model.effects import Arms
 from arftool.model.findings import Subset
-from arftool.output.sentences import Wording
+from arftool.output.wording import Wording
 from arftool.report import theme
 from arftool.report.strips import Estimate, ForestAxis, ForestRow, forest_axis
 from arftool.report.tables import PADDING, Cell, TableColumn, table
@@ -27,13 +28,20 @@ class Entry:
 
 
 def subset_entry(wording: Wording, subset: Subset, label: Span | str) -> Entry:
-    low, high = (subset.mean if end is None else end for end in (subset.ci_low, subset.ci_high))
-    estimate = Estimate(subset.mean, low, high, subset.overall_mean, hollow=subset.local)
+    low, high = (subset.figure if end is None else end for end in (subset.ci_low, subset.ci_high))
+    estimate = Estimate(subset.figure, low, high, subset.overall_figure, hollow=subset.local)
     return Entry(label, wording.rule(subset.rule, brief=True), subset.n, estimate)
 
 
 def overall_entry(n: int, mean: float, text: str = "All rows") -> Entry:
     return Entry("", text, n, Estimate(mean, mean, mean, mean, theme.MUTED))
+
+
+def effect_entry(text: str, arms: Arms, overall: float, colour: str = theme.MUTED) -> Entry:
+    """The plain effect in some rows, with its ordinary interval."""
+    effect = arms.effect
+    estimate = Estimate(effect.value, effect.low, effect.high, overall, colour) if effect else None
+    return Entry("", text, arms.treated.n + arms.control.n, estimate)
 
 
 def forest_table(entries: Sequence[Entry], wording: Wording, width: float) -> Flowable:
@@ -43,7 +51,7 @@ def forest_table(entries: Sequence[Entry], wording: Wording, width: float) -> Fl
         TableColumn("#", words=True, width=22),
         TableColumn("Subset", words=True),
         TableColumn("Rows"),
-        TableColumn(capitalised(wording.average)),
+        TableColumn(capitalised(wording.figure_name)),
         TableColumn("95% interval"),
         TableColumn("", width=PLOT_WIDTH, header=ForestAxis(axis, room)),
     ]
@@ -55,8 +63,8 @@ def forest_table(entries: Sequence[Entry], wording: Wording, width: float) -> Fl
         elif estimate is None:
             rows.append([entry.label, entry.text, f"{entry.n:,}", "–", "–", None])
         else:
-            ends = " to ".join(map(wording.value, (estimate.low, estimate.high)))
-            figures = [wording.value(estimate.mean), ends if estimate.low < estimate.high else ""]
+            ends = " to ".join(map(wording.figure, (estimate.low, estimate.high)))
+            figures = [wording.figure(estimate.mean), ends if estimate.low < estimate.high else ""]
             rows.append(
                 [entry.label, entry.text, f"{entry.n:,}", *figures, ForestRow(estimate, axis, room)]
             )

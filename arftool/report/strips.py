@@ -21,10 +21,13 @@ class Estimate:
     overall: float
     colour: str = theme.ACCENT
     hollow: bool = False
+    shrunken: float | None = None
 
 
 def forest_axis(estimates: Sequence[Estimate], terms: Terms) -> Axis:
     values = [x for each in estimates for x in (each.low, each.high, each.mean, each.overall)]
+    if terms.effect:
+        return Axis.of_effects("", values, terms)
     return Axis.spanning("", min(values), max(values), terms, floored=True)
 
 
@@ -63,6 +66,9 @@ class ForestRow(_Strip):
         self.canv.setLineWidth(0.9)
         self.canv.setFillColor(theme.WHITE if estimate.hollow else estimate.colour)
         self.canv.circle(self.x(estimate.mean), middle, 2.4, fill=1)
+        if estimate.shrunken is not None:
+            at = self.x(estimate.shrunken)
+            self.stroke(theme.INK, 1.2, at, middle - 3.6, at, middle + 3.6)
 
 
 class ForestAxis(_Strip):

@@ -18,6 +18,9 @@ ACCENT = "#c8500a"
 """Marks a finding, and nothing else. Safe beside blue in every kind of colour blindness."""
 ACCENT_TINT = "#fcefe4"
 
+ARMS = ((BLUE, "solid"), (MUTED, "dashed"))
+"""The colour and line of the treated and of the control arm."""
+
 RESPONSE_SCALE = LinearSegmentedColormap.from_list(
     "response", ["#f1f6fb", "#b9d4ea", "#6aa6d3", "#2a6cae", "#0d2f5e"]
 )

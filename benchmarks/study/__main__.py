@@ -1,12 +1,13 @@
-"""python -m benchmarks.study [--peer-python PATH] [--release PATH] [--scale SHARE] [PART]...
+"""python -m benchmarks.study [OPTIONS] [PART]...
 
-Prints the tables of docs/evidence.md. The parts are nulls, planted and power. The peers need R with
-rpart and partykit, and a Python with pysubgroup and ema_workbench.
+Prints the tables of docs/evidence.md and docs/effects.md. The peers need R with rpart and partykit,
+and a Python with pysubgroup and ema_workbench.
 """
 
 from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import click
 import numpy as np
@@ -14,11 +15,12 @@ import pandas as pd
 
 from benchmarks.markdown import heading, row
 from benchmarks.study.cases import NULLS, PLANTED, SIX, random_for
+from benchmarks.study.effect_tables import effect_nulls, effect_power, published
 from benchmarks.study.measures import false_finding, overlap, planted_data, recovery
 from benchmarks.study.peers import IN_R, PEERS, peer_subsets
 from benchmarks.study.trial_tables import power, trial_nulls
 
-PARTS = ("nulls", "planted", "power")
+PARTS = ("nulls", "planted", "power", "effect-nulls", "effects", "published")
 PEER_RUNS = 100
 OWN_RUNS = 1000
 
@@ -80,9 +82,18 @@ def comparison(
 @click.option("--peer-python", help="The Python that has pysubgroup and PRIM, if they are wanted.")
 @click.option("--release", help="A checkout of another release, to set beside this one.")
 @click.option("--scale", default=1.0, help="The share of the runs to make.")
+@click.option("--rscript", help="The Rscript that has grf, glmnet, ranger and coin, if wanted.")
+@click.option("--peer-runs", default=40, help="The runs of watch and grf. mob has twice as many.")
+@click.option("--benchtm", type=Path, help="The folder of the published benchmark's two files.")
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 def main(
-    peer_python: str | None, release: str | None, scale: float, parts: tuple[str, ...]
+    peer_python: str | None,
+    release: str | None,
+    scale: float,
+    rscript: str | None,
+    peer_runs: int,
+    benchtm: Path | None,
+    parts: tuple[str, ...],
 ) -> None:
     def runs(count: int) -> range:
         return range(max(round(count * scale), 2))
@@ -95,6 +106,12 @@ def main(
             comparison(pool, runs(PEER_RUNS), own_recovery(pool, runs(OWN_RUNS)), peer_python)
         if "power" in parts:
             power(pool, runs, release)
+        if "effect-nulls" in parts:
+            effect_nulls(pool, runs)
+        if "effects" in parts:
+            effect_power(pool, runs, rscript, peer_runs)
+        if "published" in parts and benchtm:
+            published(pool, runs, benchtm, rscript, peer_runs)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@ import pytest
 
 from arftool.model.condition import Condition
 from arftool.model.schema import Schema, Variable
-from arftool.output.sentences import Wording
+from arftool.output.wording import Wording
 from arftool.words import listed, number, p_statement, percent
 
 

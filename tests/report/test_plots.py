@@ -10,7 +10,7 @@ from arftool.inference.smoothing import by_position, smoothed
 from arftool.model.condition import Condition
 from arftool.model.schema import Dataset, Schema, Variable
 from arftool.outcomes.rate import Rate
-from arftool.output.sentences import Wording
+from arftool.output.wording import Wording
 from arftool.report.plots.facets import facet_of, treatment_arm
 from arftool.report.plots.grid import Axis, stacked_ticks
 from arftool.report.plots.scale import scale_of

@@ -24,7 +24,11 @@ def rule_filter(rule: Rule, schema: Schema, language: str) -> str:
     syntax = _language(language)
     tests: list[Joined | str] = [_among(each, each.levels, syntax) for each in schema.where]
     tests += [_test(condition, schema.predictors[condition.variable], syntax) for condition in rule]
-    return syntax.write(Joined(True, [*tests, *_has_value(schema.response, syntax)]))
+    for flag in schema.flags:
+        tests.append(_test(Condition(0, levels=(*flag.no, *flag.yes)), flag.variable, syntax))
+    for variable in filter(None, (schema.response, schema.exposure)):
+        tests += _has_value(variable, syntax)
+    return syntax.write(Joined(True, tests))
 
 
 def unread_columns(rules: Iterable[Rule], schema: Schema, language: str) -> list[str]:

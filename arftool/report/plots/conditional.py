@@ -11,7 +11,7 @@ from arftool.arrays import Bools
 from arftool.model.condition import selected
 from arftool.model.findings import Subset
 from arftool.model.schema import Dataset
-from arftool.output.sentences import Wording
+from arftool.output.wording import Wording
 from arftool.report import theme
 from arftool.report.keys import Key
 from arftool.report.picture import Picture
@@ -43,6 +43,7 @@ def subset_plot(
     """The picture, and a caption that says how to read it."""
     view = view_of_subset(dataset, wording, subset.rule, given)
     outcome = Plotted.of(dataset, subset.target, wording)
+    wording = outcome.wording
     if view.y is None:
         x = wording.predictor(view.x)
         average = wording.terms.plotted_measure.format(wording.outcome(subset.target))

@@ -1,6 +1,5 @@
 """Which variables of a plot go on its axes, and how the others cut it into panels."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,14 +9,14 @@ from arftool.arrays import Bools
 from arftool.errors import UsageError
 from arftool.model.condition import Condition, Rule, selected
 from arftool.model.schema import Dataset, Schema, Variable
-from arftool.output.sentences import Wording
+from arftool.output.wording import Wording
 from arftool.prepare.dataset import predictor_indexes
+from arftool.prepare.flags import named_like_arms
 from arftool.report.plots.scale import scale_of
 from arftool.words import capitalised
 
 FEW_LEVELS = 4
 MOST_ARMS = 6
-_ARM = re.compile(r"^(trt\w*|(act)?arm(cd|n)?|rx\w*|treat\w*)$|\btreatment\b", re.IGNORECASE)
 
 Facet = list[tuple[str, Bools]]
 """Panels that share out the rows, each with its title."""
@@ -46,8 +45,7 @@ def given_indexes(schema: Schema, names: Sequence[str]) -> tuple[int, ...]:
 def treatment_arm(predictors: Sequence[Variable]) -> int | None:
     """The first predictor that is named or labelled like a trial's arms."""
     for index, variable in enumerate(predictors):
-        named = _ARM.search(variable.name) or _ARM.search(variable.label)
-        if named and 2 <= len(variable.levels) <= MOST_ARMS:
+        if named_like_arms(variable) and 2 <= len(variable.levels) <= MOST_ARMS:
             return index
     return None
 

@@ -1,8 +1,8 @@
 """Panels that share their axes, with every label measured before it is given room."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from math import ceil
+from dataclasses import dataclass, replace
+from math import ceil, log
 
 from matplotlib.axes import Axes
 
@@ -26,10 +26,36 @@ class Axis:
     ticks: Ticks
     limits: tuple[float, float] = (0.0, 1.0)
     slotted: bool = False
+    logarithmic: bool = False
 
     def share(self, value: float) -> float:
         """How far along the axis a value lies, from 0 to 1."""
-        return (value - self.limits[0]) / (self.limits[1] - self.limits[0])
+        ends = (min(max(value, self.limits[0]), self.limits[1]), *self.limits)
+        value, low, high = map(log, ends) if self.logarithmic else ends
+        return (value - low) / (high - low)
+
+    @classmethod
+    def of_effects(cls, label: str, values: Sequence[float], terms: Terms) -> "Axis":
+        """An axis that takes in no effect, and is logarithmic for ratios. Those go out to 50."""
+        if not terms.ratio:
+            return cls.spanning(label, min(*values, 0), max(*values, 0), replace(terms, suffix=""))
+        low, high = max(min(*values, 1), 0.02) / 1.08, min(max(*values, 1), 50) * 1.08
+        for steps in (
+            (1, 1.1, 1.25, 1.5, 2, 3, 5, 7, 8, 9),
+            (1, 1.5, 2, 3, 5, 7),
+            (1, 2, 5),
+            (1, 3),
+            (1,),
+        ):
+            marks = [
+                x
+                for power in (0.01, 0.1, 1, 10)
+                for step in steps
+                if low <= (x := step * power) <= high
+            ]
+            if len(marks) <= 6:
+                break
+        return cls(label, [(mark, f"{mark:g}") for mark in marks], (low, high), logarithmic=True)
 
     @classmethod
     def of(cls, scale: Scale) -> "Axis":
@@ -96,6 +122,9 @@ def grid(
         top = above + row * (above + height) + sum(belows[:row])
         area = Rectangle(left + column * (panel + GAP), top, panel, height)
         axes = picture.axes(area)
+        if y.logarithmic:
+            axes.set_yscale("log")
+            axes.minorticks_off()
         axes.set_xticks(*labelled(ticks, not shared or row == rows - 1), rotation=rotation)
         axes.set_yticks(*labelled(y_ticks, column == 0))
         axes.set(xlim=xs[0 if shared else index].limits, ylim=y.limits)

@@ -11,7 +11,7 @@ from arftool.arrays import Bools, Floats
 from arftool.inference.smoothing import Estimates, by_position, smoothed
 from arftool.model.schema import Dataset
 from arftool.outcomes import Outcome, outcome_of
-from arftool.output.sentences import Wording
+from arftool.output.wording import Wording
 from arftool.report import theme
 from arftool.report.keys import Key
 from arftool.report.picture import Style
@@ -47,7 +47,9 @@ class Plotted:
 
     @classmethod
     def of(cls, dataset: Dataset, target: str | None, wording: Wording) -> "Plotted":
-        return cls(outcome_of(dataset, wording.statistic).target(target), target, wording)
+        return cls(
+            outcome_of(dataset, wording.statistic).target(target).plain, target, wording.plain
+        )
 
     @property
     def values(self) -> Floats:

@@ -82,8 +82,8 @@ def _forest(measure: str, found: list[tuple[Chapter[Fit], Subset]]) -> Story:
             entries.append(Entry(Span(model_name(chapter), bold=True)))
         entries.append(subset_entry(chapter.wording, subset, _label(chapter, subset)))
         last = chapter
-    if len({(each.fit.rows, f"{one.overall_mean:.9g}") for each, one in found}) == 1:
-        entries.append(overall_entry(chapter.fit.rows, subset.overall_mean))
+    if len({(each.fit.rows, f"{one.overall_figure:.9g}") for each, one in found}) == 1:
+        entries.append(overall_entry(chapter.fit.rows, subset.overall_figure))
     yield from chapter.table(
         forest_table(entries, chapter.wording, chapter.page.width),
         f"{capitalised(measure)} in each model's top subsets, with 95% intervals. "

@@ -19,12 +19,12 @@ def linear_model(chapter: Chapter[Fit]) -> Story:
     columns += [TableColumn(title) for title in ("Estimate", "Standard error", "t", "p")]
     for target, outcome in outcome_of(chapter.dataset).targets().items():
         try:
-            model = least_squares(chapter.dataset, outcome.values)
+            model = least_squares(chapter.dataset, outcome.plain.values)
         except ArfError as error:
             yield paragraph(str(error))
             return
         rows = [_row(chapter, term) for term in model.terms]
-        coded = outcome.terms.coding
+        coded = outcome.plain.terms.coding
         caption = (
             f"Least squares of {chapter.wording.outcome(target)}{coded} on all the variables, "
             f"which explains {percent(model.r_squared)} of its variance ({model.degrees:,} "

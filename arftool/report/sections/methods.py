@@ -6,6 +6,7 @@ import yaml
 from reportlab.platypus import CondPageBreak
 
 from arftool.model.analysis import Analysis, Fit
+from arftool.model.schema import Schema
 from arftool.options.settings import OPTIONS, Settings
 from arftool.output.sentences import NOMINAL_WARNING, rows_used
 from arftool.report.chapter import Chapter, Story
@@ -50,6 +51,8 @@ def _methods(chapter: Chapter[Fit]) -> Story:
     yield heading("Methods")
     search = f"{_SEARCHES[settings.method]} No row is dropped for a missing predictor."
     yield labelled("Search.", search + chapter.wording.terms.search_remark)
+    if model := _model(fit.schema):
+        yield labelled("Model.", model)
     if chapter.distinct_trees:
         yield labelled("Test.", _test(chapter))
     if chapter.subsets and chapter.subsets[0].own_test:
@@ -63,6 +66,37 @@ def _methods(chapter: Chapter[Fit]) -> Story:
         table(columns, _record(chapter), chapter.page.width),
         "What is needed to repeat the analysis.",
     )
+
+
+def _model(schema: Schema) -> str:
+    parts = []
+    if schema.event:
+        events = listed(schema.event.names(schema.event.yes), "or")
+        parts.append(
+            f"The response is a time, which ends in the event where {schema.event.variable.name} "
+            f"is {events}, and is otherwise censored. Hazard ratios are Cox's, with Efron's "
+            "method for ties. Survival is by Kaplan and Meier, and is quoted at "
+            f"{schema.horizon:g}, which is also where restricted means end."
+        )
+    if schema.exposure:
+        parts.append(
+            f"The response is a count over the exposure {schema.exposure.name}. The tests and "
+            "intervals allow for more variation than Poisson counts have."
+        )
+    if schema.treatment:
+        parts.append(
+            "A regression with one constant treatment effect, and a smooth, shrunken curve for "
+            "each variable, was fitted first. The search was of each row's residual times its "
+            "arm, less its chance of that arm, which is the score for a change in the effect on "
+            f"the {schema.scale} scale."
+        )
+    if schema.adjust:
+        names = listed([each.name for each in schema.adjust])
+        parts.append(
+            f"The response was adjusted for {names}, by a regression with a smooth curve for each "
+            "number."
+        )
+    return " ".join(parts)
 
 
 def _test(chapter: Chapter[Fit]) -> str:
@@ -121,7 +155,7 @@ def _record(chapter: Chapter[Fit]) -> list[list[Cell]]:
     settings = [
         f"{key} {', '.join(value) if isinstance(value, tuple) else value}"
         for key, value in fit.settings.applicable().items()
-        if OPTIONS[key].metadata["group"] in ("method", "size", "evidence")
+        if OPTIONS[key].metadata["group"] in ("trial", "method", "size", "evidence")
         or key in ("direction", "highresp", "seed")
         if value is not False
     ]

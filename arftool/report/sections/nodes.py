@@ -70,9 +70,13 @@ def _row(chapter: Chapter[Analysis], tree: Tree, node: Node, test: Node) -> dict
     else:
         value = wording.level(node)
         row[capitalised(wording.average)] = wording.value(value)
-        row |= {title: wording.value(getattr(node, x)) for title, x in wording.terms.node_columns}
-        parent = None if node.parent is None else wording.level(tree.node(node.parent))
-        row["Effect"] = "" if parent is None else wording.difference(value - parent)
+        row |= {
+            title: wording.terms.column(node, x, wording.spread)
+            for title, x in wording.terms.node_columns
+        }
+        if not analysis.schema.scale:
+            parent = None if node.parent is None else wording.level(tree.node(node.parent))
+            row["Effect"] = "" if parent is None else wording.difference(value - parent)
     if analysis.settings.significance != "none":
         row["z"] = "" if test.z is None else number(test.z, 1)
         p = p_value(shown_p(test))
@@ -89,6 +93,8 @@ def _caption(chapter: Chapter[Analysis], tree: Tree) -> str:
     text += "A node holds those of its parent's rows that meet its condition. "
     if many_classes(analysis):
         text += "It predicts the class named first; Loss counts its rows of other classes."
+    elif analysis.schema.scale:
+        text += wording.terms.node_remark
     else:
         text += f"Effect is its {wording.average} less its parent's{wording.terms.difference_unit}."
     if analysis.settings.significance != "none":

@@ -1,12 +1,10 @@
 """Conditional plots."""
 
-from dataclasses import replace
-
 from arftool.model.analysis import Analysis
-from arftool.report import theme
 from arftool.report.chapter import Chapter, Story
 from arftool.report.plots.conditional import subset_plot
-from arftool.report.text import Span, heading, paragraph
+from arftool.report.plots.effects import effect_plots
+from arftool.report.text import heading, paragraph
 
 MOST_PLOTS = 6
 
@@ -20,10 +18,11 @@ def conditional_plots(chapter: Chapter[Analysis]) -> Story:
         yield paragraph("The plots need the data, and were left out of this report.")
         return
     for subset in chapter.leading(MOST_PLOTS):
-        picture, caption = subset_plot(
-            chapter.dataset, chapter.wording, subset, chapter.given, chapter.page.width
-        )
-        label = replace(chapter.link("subset", subset.rank, "Subset {}:"), colour=theme.ACCENT)
-        rule = Span(f" {chapter.wording.rule(subset.rule, brief=True)}")
-        yield paragraph(label, rule, style="subsection")
-        yield from chapter.figure(picture, caption)
+        drawn = (chapter.dataset, chapter.wording, subset)
+        yield chapter.subset_heading(subset)
+        if subset.contrast and not chapter.given:
+            plots = effect_plots(*drawn, chapter.page.width)
+        else:
+            plots = [subset_plot(*drawn, chapter.given, chapter.page.width)]
+        for picture, caption in plots:
+            yield from chapter.figure(picture, caption)

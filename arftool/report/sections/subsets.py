@@ -59,7 +59,7 @@ def interesting_subsets(chapter: Chapter[Analysis]) -> Story:
 def _table(chapter: Chapter[Analysis], subsets: list[Subset]) -> Flowable:
     analysis, wording = chapter.fit, chapter.wording
     nominal = analysis.settings.significance == "nominal"
-    titles = ["Rows", "Share", capitalised(wording.average), "Corrected", "95% interval"]
+    titles = ["Rows", "Share", capitalised(wording.figure_name), "Corrected", "95% interval"]
     titles += ["Other rows", "Nominal p" if nominal else "Adjusted p", "Node"]
     columns = [TableColumn("Subset", words=True), *map(TableColumn, titles)]
     rows: list[list[Cell]] = []
@@ -67,10 +67,10 @@ def _table(chapter: Chapter[Analysis], subsets: list[Subset]) -> Flowable:
         figures: list[Cell] = [
             f"{subset.n:,}",
             percent(subset.n / analysis.rows),
-            Span(wording.value(subset.mean), bold=True),
-            wording.value(subset.corrected_mean),
+            Span(wording.figure(subset.figure), bold=True),
+            wording.figure(subset.corrected_figure),
             wording.interval(subset),
-            wording.value(subset.rest_mean),
+            wording.figure(subset.rest_figure),
             p_value(shown_p(subset)),
             chapter.link("node", subset.node),
         ]

@@ -5,11 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arftool.model.analysis import Analysis, Fit
+from arftool.model.effects import Group
 from arftool.model.findings import Subset
-from arftool.output import sentences
+from arftool.output import comparisons, sentences
 from arftool.report import theme
 from arftool.report.chapter import Chapter, Story
-from arftool.report.forest_plot import Entry, forest_table, overall_entry, subset_entry
+from arftool.report.forest_plot import (
+    Entry,
+    effect_entry,
+    forest_table,
+    overall_entry,
+    subset_entry,
+)
 from arftool.report.pdf import height_of
 from arftool.report.text import Span, heading, labelled, paragraph
 from arftool.words import counted, listed, percent
@@ -50,8 +57,17 @@ def forest_entries(chapter: Chapter[Analysis], subsets: list[Subset]) -> list[En
         own = [subset for subset in subsets if subset.target == target]
         if len(analysis.schema.targets) > 1:
             entries.append(Entry(Span(wording.outcome(target), bold=True)))
-        entries += [subset_entry(wording, each, chapter.link("subset", each.rank)) for each in own]
-        entries.append(overall_entry(analysis.rows, own[0].overall_mean))
+        for each in own:
+            entries.append(subset_entry(wording, each, chapter.link("subset", each.rank)))
+            if each.contrast and each.contrast.rest_arms:
+                rest = effect_entry(
+                    "→ The other rows", each.contrast.rest_arms, each.overall_figure, theme.BLUE
+                )
+                entries.append(rest)
+        if analysis.trial:
+            entries.append(effect_entry("All rows", analysis.trial.overall, own[0].overall_figure))
+        elif not own[0].contrast:
+            entries.append(overall_entry(analysis.rows, own[0].overall_mean))
     return entries
 
 
@@ -60,7 +76,13 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
     yield heading("Summary")
     yield labelled("Question.", sentences.question(analysis))
     overall = {tree.target: wording.value(wording.level(tree.root)) for tree in analysis.trees}
-    if len(overall) == 1:
+    if analysis.schema.scale:
+        root = analysis.trees[0].root
+        whole = Group(root.n, root.mean, root.events, root.median, root.survival)
+        average = (
+            "" if root.events is None or analysis.trial else f"There are {wording.group(whole)}."
+        )
+    elif len(overall) == 1:
         average = f"The overall {wording.average} is {overall.popitem()[1]}."
     else:
         average = (
@@ -69,6 +91,8 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
     yield from data_paragraph(chapter, average)
     if leak := sentences.leak_warning(analysis):
         yield labelled("Warning.", leak)
+    if analysis.trial:
+        yield labelled("Overall effect.", comparisons.overall_effect(analysis))
     yield paragraph(sentences.verdict(analysis), style="answer")
     if not analysis.subsets and analysis.settings.significance != "none":
         yield paragraph(
@@ -83,10 +107,18 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
             label, Span(f" {wording.rule(subset.rule, brief=True)}", True), style="lead"
         )
         yield paragraph(" ".join([sentences.finding(analysis, subset), *_checks(chapter, subset)]))
+    if warning := comparisons.arm_warning(analysis):
+        yield labelled("Note.", warning)
     if shown := analysis.headlines[:plotted]:
+        compared = analysis.schema.scale and not analysis.trial
+        line = (
+            "no difference from the other rows"
+            if compared
+            else f"the {wording.average} of all rows"
+        )
         caption = (
-            f"Each dot is a subset's {wording.average} and each bar its 95% interval; the upright "
-            f"line is the {wording.average} of all rows."
+            f"Each dot is a subset's {wording.figure_name} and each bar its 95% interval; the "
+            f"upright line is {line}."
         )
         if len(shown) < len(analysis.subsets):
             caption += f" {len(shown)} are shown; see Interesting subsets for the rest."
@@ -105,8 +137,9 @@ def _checks(chapter: Chapter[Analysis], subset: Subset) -> list[str]:
         for check in validation.subsets:
             if check.rank == subset.rank and check.n:
                 parts.append(
-                    f"In the {name} it is {wording.value(check.mean)} ({counted(check.n, 'row')}), "
-                    f"against {wording.value(check.overall_mean)} overall."
+                    f"In the {name} it is {wording.figure(check.figure)} "
+                    f"({counted(check.n, 'row')}), against {wording.figure(check.overall_figure)} "
+                    "overall."
                 )
     for recurrence in analysis.stability.subsets if analysis.stability else ():
         if recurrence.number == subset.rank:
@@ -118,8 +151,9 @@ def _checks(chapter: Chapter[Analysis], subset: Subset) -> list[str]:
 
 def _certainty(chapter: Chapter[Analysis]) -> str:
     settings = chapter.fit.settings
+    nothing = "the effect were the same in all" if chapter.fit.trial else "no variable mattered"
     text = (
-        "The tests allow for the many subsets that were tried: if no variable mattered, at most "
+        f"The tests allow for the many subsets that were tried: if {nothing}, at most "
         f"{100 * settings.alpha:g}% of analyses like this one would report any subset."
     )
     if settings.significance == "nominal":
@@ -130,4 +164,6 @@ def _certainty(chapter: Chapter[Analysis]) -> str:
         return text
     checked = any(not check.seen for _, check in chapter.checks)
     confirm = "" if checked else ", and they should be confirmed on new data"
+    if chapter.fit.trial:
+        return f"{text} The subsets were found after the fact{confirm}; see Credibility."
     return f"{text} The subsets are associations, which do not show cause and effect{confirm}."

@@ -27,6 +27,8 @@ def validation(chapter: Chapter[Fit]) -> Story:
     if chapter.subsets:
         yield from _subsets(chapter)
     for name, check in chapter.checks:
+        if not chapter.wording.terms.error:
+            continue
         text = f"On the {name} ({counted(check.n, 'row')}) {error_sentence(chapter, check)}"
         if check.unplaced:
             text += f" {counted(check.unplaced, 'row')} had a value that a split could not place."
@@ -35,7 +37,8 @@ def validation(chapter: Chapter[Fit]) -> Story:
 
 
 def error_text(chapter: Chapter[Fit], error: float) -> str:
-    return chapter.wording.terms.value(error)
+    terms = chapter.wording.terms
+    return terms.error_text(error) if terms.effect else terms.value(error)
 
 
 def error_sentence(chapter: Chapter[Fit], check: Validation) -> str:
@@ -88,13 +91,13 @@ def _subsets(chapter: Chapter[Fit]) -> Story:
         forest_table(entries, wording, chapter.page.width),
         "Each subset as found (orange) and as checked (blue, with an "
         "ordinary interval). A finding holds up if its blue bar stays clear of the upright line, "
-        f"which is the overall {wording.average} of those rows.",
+        f"which is the {wording.figure_name} of all those rows.",
     )
 
 
 def _entry(name: str, check: SubsetCheck) -> Entry:
     estimate = None
-    if check.mean is not None:
-        low, high = (check.mean if end is None else end for end in (check.ci_low, check.ci_high))
-        estimate = Estimate(check.mean, low, high, check.overall_mean, theme.BLUE)
+    if check.figure is not None:
+        low, high = (check.figure if end is None else end for end in (check.ci_low, check.ci_high))
+        estimate = Estimate(check.figure, low, high, check.overall_figure, theme.BLUE)
     return Entry("", f"→ {capitalised(name)}", check.n, estimate)

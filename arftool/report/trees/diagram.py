@@ -1,7 +1,7 @@
 """What a tree diagram shows: which nodes, hanging from which, and the words in each box."""
 
 from dataclasses import dataclass
-from math import inf, isclose
+from math import inf, isclose, isfinite
 
 from arftool.model.analysis import Analysis
 from arftool.model.condition import merged
@@ -9,6 +9,7 @@ from arftool.model.findings import Subset
 from arftool.model.tree import Node, Tree
 from arftool.output.sentences import shown_p
 from arftool.report.chapter import Chapter
+from arftool.report.plots.grid import Axis
 from arftool.report.trees.layout import Shape
 from arftool.words import clipped, p_statement, percent
 
@@ -16,6 +17,7 @@ REFINED_MARK = "→ "
 REFINED_KEY = "An arrow marks a subset that was refined from its node, and so has other rows."
 JUNK_MARK = "†"
 JUNK_KEY = f"{JUNK_MARK} The split does not clearly beat predictors of pure noise."
+_STEADY_ROWS = 40
 
 
 @dataclass(frozen=True)
@@ -59,15 +61,14 @@ def junk_mark(node: Node) -> str:
 
 def was_refined(tree: Tree, subset: Subset) -> bool:
     node = tree.node(subset.node)
-    return subset.n != node.n or not any(isclose(subset.mean, x) for x in (node.mean, node.median))
+    return subset.n != node.n or not any(
+        isclose(subset.mean, x) for x in (node.mean, node.median or 0)
+    )
 
 
 def many_classes(analysis: Analysis) -> bool:
     """Whether one tree tells three or more classes apart, in place of a tree for each."""
-    return len(analysis.schema.response.levels) > 2 and analysis.settings.method in (
-        "CART",
-        "PURITY",
-    )
+    return len(analysis.trees[0].root.counts) > 2 and analysis.settings.method in ("CART", "PURITY")
 
 
 def class_shares(analysis: Analysis, node: Node, most: int) -> str:
@@ -116,8 +117,14 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
     def figure(node: Node) -> float:
         return max(node.counts) / node.n if by_class else wording.level(node)
 
-    figures = [figure(node) for node in tree.nodes]
+    # An effect in a few rows can be anything, so it does not set the scale.
+    fewest = min(_STEADY_ROWS, tree.root.n) if wording.terms.effect else 0
+    figures = [
+        figure(node) for node in tree.nodes if node.n >= fewest and isfinite(figure(node))
+    ] or [1]
     low, high = min(figures), max(figures)
+    ratios = wording.terms.ratio and (wording.terms.base or analysis.schema.event)
+    scale = Axis("", [], (max(low, 0.01) if ratios else low, high), logarithmic=bool(ratios))
     nominal = "nominal " if analysis.settings.significance == "nominal" else ""
     cards: dict[int, Card] = {}
     children: dict[int, list[int]] = {node.number: [] for node in nodes}
@@ -141,7 +148,7 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
             wording.rule((own,), brief=True) + junk_mark(node) if own else "All rows",
             node.n,
             wording.value(figure(node)),
-            (figure(node) - low) / (high - low) if high > low else 0.3,
+            scale.share(figure(node)) if high > scale.limits[0] and isfinite(figure(node)) else 0.3,
             significant=bool(p_values),
             finding=" · ".join(finding),
             classes=class_shares(analysis, node, 3) if by_class else "",

@@ -1,0 +1,161 @@
+"""Censored times: Kaplan–Meier curves, restricted means, hazard ratios and concordance."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints, ranges
+from arftool.workers import lazy
+
+_NEAR = 1e-10
+
+
+@dataclass(frozen=True)
+class Times:
+    """Rows' times, each held as its `step`: how many of the `event_times` it has reached."""
+
+    event_times: Floats
+    steps: Ints
+    events: Floats
+
+    @classmethod
+    def of(cls, times: Floats, events: Floats) -> "Times":
+        """`events` is 1 where the time ended in the event, and 0 where it was censored."""
+        distinct, places = np.unique(times, return_inverse=True)
+        has_event = np.bincount(places, events, len(distinct)) > 0
+        return cls(distinct[has_event], has_event.cumsum().take(places), events)
+
+    def take(self, rows: Ints | Bools) -> "Times":
+        """Some of the rows, with only their own event times if those are far fewer."""
+        steps, events = self.steps[rows], self.events[rows]
+        if 8 * len(steps) > len(self.event_times):
+            return Times(self.event_times, steps, events)
+        own = np.unique(steps[events > 0])
+        return Times(self.event_times[own - 1], own.searchsorted(steps, "right"), events)
+
+    def totals(self, weights: np.ndarray | None = None) -> tuple[Floats, Floats]:
+        """The events at each event time, and the rows at risk just before it."""
+        size = len(self.event_times) + 1
+        events = np.bincount(self.steps, self.events * (1 if weights is None else weights), size)
+        at_risk = np.bincount(self.steps, weights, size)[::-1].cumsum(dtype=np.float64)[::-1]
+        return events[1:].astype(np.float64), at_risk[1:]
+
+    def expected(self, risk: Floats | None = None) -> Floats:
+        """Each row's expected events, by Nelson–Aalen or, given relative risks, by Breslow."""
+        hazards = self.totals()[0] / np.maximum(self.totals(risk)[1], 1e-300)
+        return np.append(0, hazards.cumsum()).take(self.steps) * (1 if risk is None else risk)
+
+
+@dataclass(frozen=True)
+class KaplanMeier:
+    """The survival curve of some rows."""
+
+    times: Times
+    weights: Floats | None = None
+
+    @lazy
+    def _totals(self) -> tuple[Floats, Floats]:
+        events, at_risk = self.times.totals(self.weights)
+        return events, np.maximum(at_risk, 1e-300)
+
+    @lazy
+    def survival(self) -> Floats:
+        """From the start, and then after each event time."""
+        events, at_risk = self._totals
+        return np.append(1, np.maximum(1 - events / at_risk, 0).cumprod())
+
+    def at(self, times: Floats | float) -> Floats:
+        """The survival at these times."""
+        return self.survival[self.times.event_times.searchsorted(times, "right")]
+
+    def variance_at(self, times: Floats) -> Floats:
+        """By Greenwood's formula."""
+        running = np.append(0, self._greenwood.cumsum())
+        return self.at(times) ** 2 * running[self.times.event_times.searchsorted(times, "right")]
+
+    def median(self) -> float | None:
+        """Where the curve rests on a half, the middle of that stretch. None if it stays above."""
+        after, times = self.survival[1:], self.times.event_times
+        if not len(after) or after[-1] > 0.5 + _NEAR:
+            return None
+        first = int((after <= 0.5 + _NEAR).argmax())
+        below = int((after < 0.5 - _NEAR).argmax()) or first
+        return float(times[first] + times[below]) / 2
+
+    def restricted_mean(self, horizon: float) -> tuple[float, float]:
+        """The mean time without the event up to the horizon, and its variance."""
+        areas = self._areas(horizon)
+        return float(areas[0]), float((areas[1:] ** 2 * self._greenwood).sum())
+
+    def pseudo_values(self, horizon: float) -> Floats:
+        """Each row's own part in the restricted mean, which they average to. Without censoring it
+        is the row's time, up to the horizon."""
+        (events, at_risk), areas, steps = self._totals, self._areas(horizon), self.times.steps
+        jump = areas[1:] / np.maximum(at_risk - events, 1e-9) * (at_risk - events > 1e-9)
+        expected = np.append(0, (jump * events / at_risk).cumsum())
+        influence = expected.take(steps) - np.append(0, jump).take(steps) * self.times.events
+        return areas[0] + len(steps) * influence
+
+    @lazy
+    def _greenwood(self) -> Floats:
+        events, at_risk = self._totals
+        left = at_risk - events
+        return np.where(left > 1e-9, events / np.maximum(at_risk * left, 1e-300), 0)
+
+    def _areas(self, horizon: float) -> Floats:
+        """Under the curve up to the horizon, from the start and from each event time."""
+        edges = np.minimum(np.concatenate([[0], self.times.event_times, [horizon]]), horizon)
+        return (self.survival * np.diff(edges))[::-1].cumsum()[::-1]
+
+
+def log_hazard_ratio(
+    times: Times, first: Bools, weights: Floats | None = None
+) -> tuple[float, float] | None:
+    """Of the `first` rows against the others, and its variance: Cox's, with Efron's ties.
+
+    If one group has no event while both are at risk, each is given half an event more.
+    """
+    weight = 1.0 if weights is None else weights
+    (d1, n1), (d0, n0) = (times.totals(group * weight) for group in (first, ~first))
+    (shared,) = ((d1 + d0 > 0) & (n1 > 1e-12) & (n0 > 1e-12)).nonzero()
+    if not len(shared):
+        return None
+    tied = np.rint(d1 + d0 if weights is None else times.totals()[0]).astype(np.int64)[shared]
+    at, gone = shared.repeat(tied), ranges(0 * tied, tied) / tied.repeat(tied)
+    odds = (n1[at] - gone * d1[at]) / (n0[at] - gone * d0[at])
+    each, observed, others = (d1 + d0)[at] / tied.repeat(tied), d1[shared].sum(), d0[shared].sum()
+    if not observed or not others:
+        expected = (each * odds / (1 + odds)).sum()
+        ratio = (observed + 0.5) / (others + 0.5) * (observed + others - expected) / expected
+        return math.log(ratio), 1 / (observed + 0.5) + 1 / (others + 0.5)
+    estimate = 0.0
+    for _ in range(40):
+        chance = 1 - 1 / (1 + odds * math.exp(estimate))
+        expected, information = (each * chance).sum(), (each * chance * (1 - chance)).sum()
+        estimate += (step := max(min((observed - expected) / information, 1.5), -1.5))
+        if abs(step) < 1e-6:
+            break
+    return estimate, float(1 / information)
+
+
+def concordance(times: Times, risk: Floats) -> float:
+    """Harrell's: of the pairs in which one row is known to have had the event first, the share in
+    which it has the higher risk. Equal risks count half."""
+    values, groups = np.unique(risk, return_inverse=True)
+    events, at_risk = times.totals()
+    pairs, agreeing, lower = float((events * (at_risk - events)).sum()), 0.0, np.zeros(len(events))
+    for group in range(len(values)):
+        own_events, own_at_risk = times.totals(groups == group)
+        outlasting = own_at_risk - own_events
+        agreeing += (own_events * (lower + outlasting / 2)).sum()
+        lower += outlasting
+    return agreeing / pairs if pairs else 0.5
+
+
+def curves_cross(one: KaplanMeier, other: KaplanMeier, horizon: float) -> bool:
+    """Whether each curve is above the other by 1.5 standard errors, before the horizon."""
+    grid = np.linspace(0, horizon, 41)
+    error = np.sqrt(one.variance_at(grid) + other.variance_at(grid) + 1e-4)
+    z = (one.at(grid) - other.at(grid)) / error
+    return bool(min(z.max(), -z.min()) > 1.5)

@@ -1,0 +1,98 @@
+"""The figures of comparisons: of a subset with the other rows, or of one arm with the other.
+
+Effects are on their natural scale, so a ratio of 1 or a difference of 0 is no effect.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some rows' response. `mean` is their mean or rate; for times, their events over those
+    expected, or their restricted mean. `survival` is at the horizon."""
+
+    n: int
+    mean: float | None
+    events: float | None = None
+    median_time: float | None = None
+    survival: float | None = None
+    expected: float | None = None
+    """The mean that the columns adjusted for would give."""
+
+
+@dataclass(frozen=True)
+class Effect:
+    """With its ordinary 95% interval and two-sided p-value."""
+
+    value: float
+    low: float
+    high: float
+    p: float
+
+
+@dataclass(frozen=True)
+class Arms:
+    """The plain comparison of the arms in some rows, on the analysis's scale and on the other."""
+
+    treated: Group
+    control: Group
+    effect: Effect | None
+    other_effect: Effect | None
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A subset's effect: the treatment's in it, or else its own against the other rows."""
+
+    measure: str
+    effect: float
+    corrected_effect: float
+    overall_effect: float
+    rest_effect: float | None
+    inside: Group
+    rest: Group
+    arms: Arms | None = None
+    rest_arms: Arms | None = None
+    p_other_scale: float | None = None
+    """The ordinary test that the two treatment effects differ on the other scale."""
+    rows_to_confirm: int | None = None
+    """How large a like trial must be to find the corrected difference four times in five."""
+    curves_cross: bool = False
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    """The treatment's effect at one level of a variable."""
+
+    variable: str
+    label: str
+    level: str
+    n_treated: int
+    n_control: int
+    effect: Effect | None
+    shrunken: float | None
+    p_interaction: float | None
+
+
+@dataclass(frozen=True)
+class Imbalance:
+    """A predictor that tells the arms apart: its mean in each, or the share at `level`."""
+
+    variable: str
+    level: str | None
+    treated: float
+    control: float
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The treatment's effect in all rows, and what was allowed for in the search."""
+
+    measure: str
+    overall: Arms
+    subgroups: tuple[Subgroup, ...]
+    prognostic: tuple[str, ...]
+    """The variables that say most about the response in both arms, strongest first."""
+    imbalances: tuple[Imbalance, ...] = ()
+    balanced_effect: Effect | None = None
+    """With imbalances: the overall effect once the arms are weighted to be alike."""

@@ -1,0 +1,187 @@
+"""A time to an event, which may be censored. Subsets are sought by the log-rank score.
+
+On the scale of differences they are sought by restricted means, which suits hazards that are not
+proportional.
+"""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints
+from arftool.inference.effects import DIFFERENCE, Estimate, Measure
+from arftool.inference.families import Additive, Family, ProportionalHazards
+from arftool.inference.survival import (
+    KaplanMeier,
+    Times,
+    concordance,
+    curves_cross,
+    log_hazard_ratio,
+)
+from arftool.model.effects import Group
+from arftool.model.schema import Scale
+from arftool.model.tree import Tree
+from arftool.outcomes.base import NodeRows, Outcome
+from arftool.outcomes.mean import Mean
+from arftool.outcomes.scored import Scored
+from arftool.outcomes.terms import Terms
+from arftool.words import counted, number, percent
+from arftool.workers import lazy
+
+
+@dataclass(frozen=True)
+class TimeTerms(Terms):
+    horizon: float = 0.0
+
+    def value(self, value: float, spread: float | None = None) -> str:
+        return self.effect_text(value) if self.ratio else number(value, self.horizon)
+
+    def difference(self, value: float, spread: float | None = None) -> str:
+        return number(value, 1 if self.ratio else self.horizon)
+
+    def group(self, group: Group, spread: float | None = None) -> str:
+        median = "not reached" if group.median_time is None else number(group.median_time)
+        mean = "" if self.ratio else f"restricted mean {self.value(group.mean or 0)}; "
+        return (
+            f"{counted(round(group.events or 0), 'event')} in {group.n:,} ({mean}median time "
+            f"{median}; {percent(group.survival or 0)} without the event at {self.horizon:,g})"
+        )
+
+    def error_text(self, error: float, spread: float | None = None) -> str:
+        return f"{1 - error:.3f}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Time(Scored):
+    times: Floats
+    ranked: Times
+    expected: Floats
+    """Each row's expected events, if all rows were alike."""
+    horizon: float
+
+    noun: ClassVar[str] = "a censored time"
+
+    @classmethod
+    def of(cls, times: Floats, events: Floats, scale: Scale, horizon: float) -> "Time":
+        """`events` is 1 where the time ended in the event."""
+        ranked = Times.of(times, events)
+        expected = ranked.expected()
+        scores = events - expected, expected
+        if scale == "difference" and len(times):
+            scores = _family(ranked, scale, horizon).at(0 * times)
+        own: dict[str, Any] = {
+            "times": times,
+            "ranked": ranked,
+            "expected": expected,
+            "horizon": horizon,
+        }
+        return cls(
+            **cls.fields_of(*scores),
+            scale=scale,
+            lean=int(scale == "ratio"),
+            hazards=scale == "ratio",
+            **own,
+        )
+
+    @lazy
+    def terms(self) -> Terms:
+        ratio = self.scale == "ratio"
+        average = "relative hazard" if ratio else "restricted mean"
+        return TimeTerms(
+            average=average,
+            measure="hazard for {}" if ratio else f"mean {{}} up to {self.horizon:,g}",
+            effect="hazard ratio" if ratio else "difference",
+            ratio=ratio,
+            test="of log-rank scores" if ratio else "of pseudo-values of the restricted mean",
+            node_columns=(("Events", "events"), ("Median", "median")),
+            node_remark="Its relative hazard is its events over those expected." * ratio,
+            opening="there are",
+            error="concordance",
+            guess="same survival",
+            error_sentence="the concordance is {}; always guessing the {} gives {}.",
+            horizon=self.horizon,
+        )
+
+    @property
+    def plain(self) -> Outcome:
+        return Mean(self.times[self.rows], self.starts)
+
+    def curve(self) -> KaplanMeier:
+        """Of these rows."""
+        return KaplanMeier(self._own)
+
+    def estimate(self) -> float:
+        if self.scale == "difference":
+            return self.curve().restricted_mean(self.horizon)[0]
+        return float(self._own.events.sum() / (self.expected[self.rows].sum() or 1))
+
+    def group(self) -> Group:
+        if not len(self):
+            return Group(0, None)
+        curve = self.curve()
+        figures = (float(self._own.events.sum()), curve.median(), float(curve.at(self.horizon)))
+        return Group(len(self), self.estimate(), *figures)
+
+    def node_figures(self, nodes: NodeRows) -> dict[str, Any]:
+        groups = [self.take(rows).group() for rows in nodes.members()]
+        names = {
+            "mean": "mean",
+            "median": "median_time",
+            "events": "events",
+            "survival": "survival",
+        }
+        figures = {own: [getattr(each, name) for each in groups] for own, name in names.items()}
+        return figures | {"sd": [0.0] * len(groups)}
+
+    def effect_of(self, inside: Bools) -> Estimate | None:
+        return self.versus(inside, self.scale)
+
+    def can_measure(self, rows: Ints) -> bool:
+        return super().can_measure(rows) and bool(self.expected[self.rows[rows]].any())
+
+    def measure(self, scale: Scale) -> Measure:
+        return Measure("hazard ratio", True) if scale == "ratio" else DIFFERENCE
+
+    def family(self, scale: Scale) -> Family:
+        return _family(self._own, scale, self.horizon)
+
+    def versus(self, first: Bools, scale: Scale, weights: Floats | None = None) -> Estimate | None:
+        if scale == "ratio":
+            found = log_hazard_ratio(self._own, first, weights)
+            return Estimate(*found) if found else None
+        if first.all() or not first.any():
+            return None
+        one, other = (
+            Estimate(*x.restricted_mean(self.horizon)) for x in self._curves(first, weights)
+        )
+        return one - other
+
+    def crosses(self, first: Bools) -> bool:
+        one, other = self._curves(first)
+        return curves_cross(one, other, self.horizon)
+
+    def tree_averages(self, tree: Tree) -> Floats:
+        return np.array([[node.survival for node in tree.nodes]])
+
+    def concordance(self, predicted: Floats) -> float | None:
+        return concordance(self._own, -predicted)
+
+    def error_of(self, predicted: Floats | float) -> float:
+        return 1 - concordance(self._own, -np.broadcast_to(predicted, len(self)))
+
+    def _curves(self, first: Bools, weights: Floats | None = None) -> list[KaplanMeier]:
+        sides = (first, ~first)
+        return [
+            KaplanMeier(self._own.take(x), None if weights is None else weights[x]) for x in sides
+        ]
+
+    @lazy
+    def _own(self) -> Times:
+        return self.ranked.take(self.rows)
+
+
+def _family(times: Times, scale: Scale, horizon: float) -> Family:
+    if scale == "ratio":
+        return ProportionalHazards(times)
+    return Additive(KaplanMeier(times).pseudo_values(horizon), np.ones(len(times.steps)))

@@ -1,0 +1,98 @@
+"""An outcome that is about another: a treatment's effect on it, or what adjusting leaves of it."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arftool.arrays import Floats
+from arftool.errors import ArfError, UsageError
+from arftool.inference.additive import Term
+from arftool.inference.effects import Measure
+from arftool.model.effects import Group
+from arftool.model.schema import Scale, Variable
+from arftool.model.tree import Tree
+from arftool.options.settings import Settings
+from arftool.outcomes.base import NodeRows, Outcome
+from arftool.outcomes.scored import Scored
+from arftool.workers import lazy
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wrapping(Scored):
+    """`base` is the response of all the data's rows, and `sought` names its one target."""
+
+    base: Outcome
+    sought: str | None
+
+    @lazy
+    def observed(self) -> Outcome:
+        """The response of these rows."""
+        return self.base.take(self.rows)
+
+    @property
+    def plain(self) -> Outcome:
+        return self.observed.plain
+
+    def targets(self) -> dict[str | None, Outcome]:
+        return {self.sought: self}
+
+    def check(self, settings: Settings, name: str) -> None:
+        super().check(settings, name)
+        if self.scale == "ratio" and self.plain.values.min() < 0:
+            raise UsageError(
+                f"--scale ratio needs a response that is never negative, and {name} is."
+            )
+        if not self.figures.sd.item() > 1e-7 * self.observed.figures.sd.item():
+            raise ArfError(
+                f"Nothing of {name} is left to explain: the other columns give it exactly."
+            )
+
+    def measure(self, scale: Scale) -> Measure:
+        return self.base.measure(scale)
+
+    def estimate(self) -> float:
+        return self.observed.estimate()
+
+    def group(self) -> Group:
+        return self.observed.group()
+
+    def node_figures(self, nodes: NodeRows) -> dict[str, Any]:
+        own = [self.take(rows) for rows in nodes.members()]
+        if isinstance(self.base, Scored):
+            figures = self.base.node_figures(nodes)
+        else:
+            spreads, values = [each.observed.figures.sd.item() for each in own], self.base.values
+            figures = {"mean": [each.estimate() for each in own], "sd": spreads}
+            figures["median"] = nodes.medians(values)
+        return figures | {"effect": [each.own_effect() for each in own]}
+
+    @abstractmethod
+    def own_effect(self) -> float | None:
+        """That of these rows as a node."""
+
+    def tree_averages(self, tree: Tree) -> Floats:
+        """A node that is too small to have an effect takes its parent's."""
+        effects: dict[int | None, float] = {None: self._measure.natural(0)}
+        for node in tree.nodes:
+            effects[node.number] = effects[node.parent] if node.effect is None else node.effect
+        return np.array([list(effects.values())[1:]])
+
+    def losses(self, predicted: Floats | float) -> Floats:
+        effects = np.log(predicted) if self._measure.ratio else predicted
+        return (self.values - self.held * (effects - self._centre)) ** 2 / self.held.mean() ** 2
+
+    @property
+    def _centre(self) -> float:
+        """The effect at which the scores were taken."""
+        return 0.0
+
+
+def terms_of(columns: Iterable[tuple[Variable, Floats]]) -> list[Term]:
+    """Columns as terms of a regression."""
+    return [
+        Term.of(values, max(len(each.levels), 1) if each.kind == "factor" else 0)
+        for each, values in columns
+    ]

@@ -1,0 +1,113 @@
+"""Kaplan–Meier curves, with censoring marks and the numbers at risk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats
+from arftool.inference.survival import KaplanMeier, Times
+from arftool.report import fonts, theme
+from arftool.report.keys import KEY_HEIGHT, Key
+from arftool.report.picture import Picture, Style
+from arftool.report.plots.grid import LINE, labelled
+from arftool.report.plots.scale import round_ticks
+from arftool.report.trees.layout import Rectangle
+
+MOST_STEPS = 500
+MOST_MARKS = 150
+_HEIGHT, _LEFT, _GAP = 125.0, 44.0, 34.0
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Some rows, and how to draw them."""
+
+    name: str
+    rows: Bools
+    colour: str
+    line: str = "solid"
+
+
+def survival_plot(
+    times: Floats,
+    events: Floats,
+    panels: Sequence[tuple[str, Sequence[Curve]]],
+    label: str,
+    width: float,
+) -> Picture:
+    """Panels side by side, each with a title and the same kinds of curve."""
+    width = min(width, 380) if len(panels) == 1 else width
+    count, end = len(panels[0][1]), float(times.max())
+    picture = Picture(width, 16 + _HEIGHT + 27 + (count + 1) * LINE + KEY_HEIGHT)
+    each = (width - _LEFT - 14 - _GAP * (len(panels) - 1)) / len(panels)
+    ticks, shares = round_ticks(0, end, 5), [(step / 4, f"{25 * step}%") for step in range(5)]
+    for place, (title, curves) in enumerate(panels):
+        area = Rectangle(_LEFT + place * (each + _GAP), 16, each, _HEIGHT)
+        axes = picture.axes(area)
+        axes.set_xticks(*labelled(ticks, True))
+        axes.set_yticks(*labelled(shares, True))
+        axes.set(xlim=(0, end), ylim=(0, 1.02))
+        picture.write(area.left, 10, fonts.wrapped(title, theme.SMALLEST, each, 1, True), bold=True)
+        picture.write(
+            area.centre[0],
+            area.bottom + 22,
+            fonts.wrapped(label, theme.SMALL, each, 1),
+            theme.SMALL,
+            ha="center",
+        )
+        picture.write(area.left - 28, area.bottom + 25 + LINE / 2, "At risk", color=theme.MUTED)
+        for row, curve in enumerate(curves, 1):
+            own, seen = times[curve.rows], events[curve.rows]
+            if not len(own):
+                continue
+            estimate = KaplanMeier(Times.of(own, seen))
+            steps = np.concatenate(
+                [[0], _thinned(estimate.times.event_times, MOST_STEPS), [own.max()]]
+            )
+            heights = estimate.at(steps)
+            style: Style = {"color": curve.colour, "linestyle": curve.line}
+            axes.plot(np.repeat(steps, 2), np.append(1, np.repeat(heights, 2)[:-1]), **style)
+            marks = _thinned(np.unique(own[seen == 0]), MOST_MARKS)
+            axes.plot(
+                marks,
+                estimate.at(marks),
+                "|",
+                markersize=4,
+                markeredgewidth=0.5,
+                color=curve.colour,
+            )
+            y = area.bottom + 25 + (row + 0.5) * LINE
+            picture.lines(
+                [[(area.left - 28, y - 2.5), (area.left - 15, y - 2.5)]],
+                curve.colour,
+                linewidths=1.2,
+                linestyles=curve.line,
+            )
+            for at, _ in ticks:
+                picture.write(
+                    area.left + each * at / end,
+                    y,
+                    f"{(own >= at).sum():,}",
+                    ha="center",
+                    color=curve.colour,
+                )
+    picture.write(
+        7,
+        16 + _HEIGHT / 2,
+        "Without the event",
+        theme.SMALL,
+        rotation=90,
+        rotation_mode="anchor",
+        ha="center",
+    )
+    key = Key(picture)
+    for curve in panels[0][1]:
+        key.mark(curve.name, color=curve.colour, linestyle=curve.line)
+    key.mark("Censored", marker="|", markersize=4, markeredgewidth=0.5, color=theme.INK)
+    key.draw()
+    return picture
+
+
+def _thinned(values: Floats, most: int) -> Floats:
+    return values[np.linspace(0, len(values) - 1, min(len(values), most)).round().astype(np.int64)]
