@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, ranges
+from arftool.arrays import Bools, Floats, Ints, ranges, taken
 from arftool.workers import lazy
 
 _NEAR = 1e-10
@@ -27,17 +27,23 @@ class Times:
         return cls(distinct[has_event], has_event.cumsum().take(places), events)
 
     def take(self, rows: Ints | Bools) -> "Times":
-        """Some of the rows, with only their own event times if those are far fewer."""
-        steps, events = self.steps[rows], self.events[rows]
-        if 8 * len(steps) > len(self.event_times):
-            return Times(self.event_times, steps, events)
-        own = np.unique(steps[events > 0])
-        return Times(self.event_times[own - 1], own.searchsorted(steps, "right"), events)
+        """Some of the rows, with only their own event times."""
+        steps, events = taken(self.steps, rows), taken(self.events, rows)
+        if 30 * len(steps) < len(self.event_times):
+            own = np.unique(steps[events > 0])
+            return Times(self.event_times[own - 1], own.searchsorted(steps, "right"), events)
+        has_event = np.zeros(len(self.event_times) + 1, bool)
+        has_event[steps.compress(events > 0)] = True
+        return Times(
+            self.event_times.compress(has_event[1:]), has_event.cumsum().take(steps), events
+        )
 
     def totals(self, weights: np.ndarray | None = None) -> tuple[Floats, Floats]:
         """The events at each event time, and the rows at risk just before it."""
         size = len(self.event_times) + 1
-        events = np.bincount(self.steps, self.events * (1 if weights is None else weights), size)
+        events = np.bincount(
+            self.steps, self.events if weights is None else self.events * weights, size
+        )
         at_risk = np.bincount(self.steps, weights, size)[::-1].cumsum(dtype=np.float64)[::-1]
         return events[1:].astype(np.float64), at_risk[1:]
 
@@ -116,25 +122,29 @@ def log_hazard_ratio(
 
     If one group has no event while both are at risk, each is given half an event more.
     """
-    weight = 1.0 if weights is None else weights
-    (d1, n1), (d0, n0) = (times.totals(group * weight) for group in (first, ~first))
-    (shared,) = ((d1 + d0 > 0) & (n1 > 1e-12) & (n0 > 1e-12)).nonzero()
+    (deaths, at_risk), (d1, n1) = (
+        times.totals(weights),
+        times.totals(first * (1.0 if weights is None else weights)),
+    )
+    d0, n0 = np.maximum(deaths - d1, 0), at_risk - n1
+    (shared,) = ((d1 + d0 > 0) & (n1 > 1e-9) & (n0 > 1e-9)).nonzero()
     if not len(shared):
         return None
     tied = np.rint(d1 + d0 if weights is None else times.totals()[0]).astype(np.int64)[shared]
     at, gone = shared.repeat(tied), ranges(0 * tied, tied) / tied.repeat(tied)
     odds = (n1[at] - gone * d1[at]) / (n0[at] - gone * d0[at])
     each, observed, others = (d1 + d0)[at] / tied.repeat(tied), d1[shared].sum(), d0[shared].sum()
-    if not observed or not others:
-        expected = (each * odds / (1 + odds)).sum()
-        ratio = (observed + 0.5) / (others + 0.5) * (observed + others - expected) / expected
+    expected = (each * odds / (1 + odds)).sum()
+    ratio = (observed + 0.5) / (others + 0.5) * (observed + others - expected) / expected
+    if min(observed, others) < 1e-9:
         return math.log(ratio), 1 / (observed + 0.5) + 1 / (others + 0.5)
-    estimate = 0.0
+    estimate = math.log(ratio)
     for _ in range(40):
         chance = 1 - 1 / (1 + odds * math.exp(estimate))
-        expected, information = (each * chance).sum(), (each * chance * (1 - chance)).sum()
+        expected = np.einsum("i,i", each, chance)
+        information = expected - np.einsum("i,i,i", each, chance, chance)
         estimate += (step := max(min((observed - expected) / information, 1.5), -1.5))
-        if abs(step) < 1e-6:
+        if abs(step) < 1e-5:
             break
     return estimate, float(1 / information)
 

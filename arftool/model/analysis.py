@@ -57,6 +57,12 @@ class Analysis(Fit):
         """The predictors in any subset's rule."""
         return {condition.variable for subset in self.subsets for condition in subset.rule}
 
+    @cached_property
+    def variables_in_splits(self) -> set[int]:
+        """The predictors of the significant splits."""
+        nodes = (node for tree in self.trees for node in tree.nodes if node.significant)
+        return {node.condition.variable for node in nodes if node.condition}
+
     @property
     def distinct_trees(self) -> list[Tree]:
         """Each tree once, though CART and PURITY list theirs once per target."""

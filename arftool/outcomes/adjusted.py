@@ -57,7 +57,7 @@ class Adjusted(Wrapping):
         if not len(self):
             return super().group()
         share = self.expected[self.rows].sum() / (self.alike[self.rows].sum() or 1)
-        whole = self._overall * share if self._overall else self.expected[self.rows].mean()
+        whole = self._average * share if self._average else self.expected[self.rows].mean()
         return replace(super().group(), expected=float(whole))
 
     def own_effect(self) -> float | None:
@@ -83,5 +83,5 @@ class Adjusted(Wrapping):
         )
 
     @property
-    def _overall(self) -> float:
+    def _average(self) -> float:
         return self.base.estimate()

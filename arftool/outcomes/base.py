@@ -313,8 +313,8 @@ class Outcome:
         """The rows' response, in brief."""
         return Group(len(self), self.estimate() if len(self) else None)
 
-    def crosses(self, first: Bools) -> bool:
-        """Whether the `first` rows do better than the others at one time, and worse at another."""
+    def crosses(self, other: "Outcome") -> bool:
+        """Whether these rows do better than the other's at one time, and worse at another."""
         return False
 
     def class_counts(self, nodes: NodeRows) -> Ints:

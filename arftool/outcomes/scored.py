@@ -166,7 +166,7 @@ class Scored(Outcome, ABC):
     def checked(self, inside: Bools) -> dict[str, Any]:
         effect = self._measure.effect(self.effect_of(inside))
         value, low, high = (effect.value, effect.low, effect.high) if effect else (None,) * 3
-        means = {"mean": self.take(inside).group().mean, "overall_mean": self.estimate()}
+        means = {"mean": self.take(inside).group().mean, "overall_mean": self._overall}
         return means | {
             "ci_low": low,
             "ci_high": high,
@@ -185,16 +185,17 @@ class Scored(Outcome, ABC):
         self, inside: Bools, seen: float, corrected: Floats, **more: Any
     ) -> dict[str, Any]:
         """From the effect, and the corrected one with the ends of its interval."""
-        measure, groups = self._measure, [self.take(rows).group() for rows in (inside, ~inside)]
+        measure, own, rest = self._measure, self.take(inside), self.take(~inside)
+        groups = [own.group(), rest.group()]
         effect, best, *ends = map(measure.natural, [seen, *corrected.tolist()])
-        more = {"rest_effect": None, "curves_cross": self.crosses(inside)} | more
+        more = {"rest_effect": None, "curves_cross": own.crosses(rest)} | more
         contrast = Contrast(
             measure.name, effect, best, self._ordinary, inside=groups[0], rest=groups[1], **more
         )
         means = {
             "mean": groups[0].mean,
             "rest_mean": groups[1].mean,
-            "overall_mean": self.estimate(),
+            "overall_mean": self._overall,
         }
         corrected_mean = self._corrected_mean(groups[0], corrected[0] / seen if seen else 1.0)
         return means | {
@@ -206,7 +207,7 @@ class Scored(Outcome, ABC):
 
     def _corrected_mean(self, group: Group, kept: float) -> float | None:
         """The mean keeps as much of its distance from what is expected as the effect does."""
-        expected = self.estimate() if group.expected is None else group.expected
+        expected = self._overall if group.expected is None else group.expected
         return float(expected + min(max(kept, 0), 1) * ((group.mean or 0) - expected))
 
     @property
@@ -221,6 +222,10 @@ class Scored(Outcome, ABC):
     def _ordinary(self) -> float:
         """The effect of a subset that is like the other rows."""
         return self._measure.natural(0)
+
+    @lazy
+    def _overall(self) -> float:
+        return self.estimate()
 
     @lazy
     def _unit(self) -> float:

@@ -107,19 +107,20 @@ class Time(Scored):
     def plain(self) -> Outcome:
         return Mean(self.times[self.rows], self.starts)
 
+    @lazy
     def curve(self) -> KaplanMeier:
         """Of these rows."""
         return KaplanMeier(self._own)
 
     def estimate(self) -> float:
         if self.scale == "difference":
-            return self.curve().restricted_mean(self.horizon)[0]
-        return float(self._own.events.sum() / (self.expected[self.rows].sum() or 1))
+            return self.curve.restricted_mean(self.horizon)[0]
+        return float(self._own.events.sum() / (self.expected.take(self.rows).sum() or 1))
 
     def group(self) -> Group:
         if not len(self):
             return Group(0, None)
-        curve = self.curve()
+        curve = self.curve
         figures = (float(self._own.events.sum()), curve.median(), float(curve.at(self.horizon)))
         return Group(len(self), self.estimate(), *figures)
 
@@ -157,9 +158,9 @@ class Time(Scored):
         )
         return one - other
 
-    def crosses(self, first: Bools) -> bool:
-        one, other = self._curves(first)
-        return curves_cross(one, other, self.horizon)
+    def crosses(self, other: Outcome) -> bool:
+        assert isinstance(other, Time)
+        return curves_cross(self.curve, other.curve, self.horizon)
 
     def tree_averages(self, tree: Tree) -> Floats:
         return np.array([[node.survival for node in tree.nodes]])

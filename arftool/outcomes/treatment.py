@@ -171,7 +171,7 @@ class Treatment(Wrapping):
             if here and there
             else None,
             rows_to_confirm=math.ceil(needed) if needed and needed < 1e9 else None,
-            curves_cross=own.observed.crosses(own._arm),
+            curves_cross=own.observed.take(own._arm).crosses(own.observed.take(~own._arm)),
         )
 
     def trial(self, data: Dataset, ranked: Sequence[int]) -> Trial:
@@ -197,7 +197,7 @@ class Treatment(Wrapping):
     def _other_scale(self) -> Scale:
         return "difference" if self.scale == "ratio" else "ratio"
 
-    @property
+    @lazy
     def _ordinary(self) -> float:
         return self._measure.natural((self.plain_effect() or Estimate(0, 0)).value)
 

@@ -158,12 +158,12 @@ def leak_warning(analysis: Analysis) -> str:
 
 
 def variable_status(analysis: Analysis, variable: int) -> str:
-    """One of "used", "stands in", "matters" and "no evidence"."""
+    """One of "used", "stands in", "matters", "within" and "no evidence"."""
     if variable in analysis.variables_in_subsets:
         return "used"
     test = analysis.variables[variable]
     if test.p_adjusted > analysis.settings.alpha:
-        return "no evidence"
+        return "within" if variable in analysis.variables_in_splits else "no evidence"
     return "matters" if test.stands_in_for is None else "stands in"
 
 
@@ -216,6 +216,7 @@ def _idle_variables(analysis: Analysis) -> list[str]:
             name(index)
         )
     alone, silent = groups.pop("matters", []), groups.pop("no evidence", [])
+    within = groups.pop("within", [])
     parts = [
         f"{listed(names, most=6)} also matter{'s' * (len(names) == 1)}, but mostly as "
         f"{'a stand-in' if len(names) == 1 else 'stand-ins'} for {name(int(other))}."
@@ -224,6 +225,11 @@ def _idle_variables(analysis: Analysis) -> list[str]:
     if alone:
         verbs = ("matters", "is") if len(alone) == 1 else ("matter", "are")
         parts.append(f"{listed(alone, most=8)} {verbs[0]} too, but {verbs[1]} in no subset's rule.")
+    if within:
+        parts.append(
+            f"The tree has a significant split on {listed(within, most=6)}, within a part of the "
+            "data."
+        )
     none = "that the effect depends on" if analysis.trial else "for"
     return parts + [f"There is no evidence {none} {listed(silent, 'or')}."] * bool(silent)
 

@@ -7,7 +7,7 @@ arguments <- commandArgs(TRUE)
 set.seed(1)
 
 pruned_rpart <- function(data) {
-  fit <- rpart(y ~ ., data, method = "anova", cp = 0.002, xval = 10, maxsurrogate = 0)
+  fit <- rpart(y ~ ., data, method = "anova", cp = 0.002, xval = 10, maxsurrogate = 5 * anyNA(data))
   table <- fit$cptable
   best <- which.min(table[, "xerror"])
   chosen <- which(table[, "xerror"] <= table[best, "xerror"] + table[best, "xstd"])[1]

@@ -1,6 +1,7 @@
 """python -m benchmarks.speed [--peer-python PATH] [PART...]
 
-Prints the tables of docs/speed.md. The parts are cart, arf, pima, forests, scale, wide and jobs.
+Prints the tables of docs/speed.md. The parts are cart, arf, pima, forests, trials, scale,
+trial_scale, wide and jobs.
 """
 
 import shutil
@@ -11,6 +12,7 @@ from functools import partial
 
 import click
 import numpy as np
+import pandas as pd
 
 import arftool
 from benchmarks.markdown import heading, row
@@ -31,18 +33,27 @@ def scale() -> None:
         ("ARF, smooth trend", inputs.friedman, {}),
         ("CART, depth 10", inputs.friedman, versus.DEEP),
     ):
-        frames = [make(rows) for rows in (100_000, 1_000_000, 10_000_000)]
-        works = [partial(arftool.grow, frame, **options) for frame in frames]
-        rounds = [list(map(seconds, works, (5, 3, 1))) for _ in range(3)]
-        before = None
-        for frame, work, taken in zip(frames, works, np.median(rounds, axis=0), strict=True):
-            tracemalloc.start()
-            work()
-            memory = 1 + tracemalloc.get_traced_memory()[1] / (8 * frame.size)
-            tracemalloc.stop()
-            growth = f"{taken / before:.1f}" if before else ""
-            row([name, f"{len(frame):,}", f"{taken:.3g}", growth, f"{memory:.2f}"])
-            before = taken
+        _growth(name, [make(rows) for rows in (100_000, 1_000_000)], options)
+
+
+def trial_scale() -> None:
+    heading("work", "rows × 12", "seconds", "× the row above", "peak memory / data")
+    for name, (design, _) in versus.TRIALS.items():
+        frames = [design.draw(np.random.default_rng(0), rows) for rows in (100_000, 1_000_000)]
+        _growth(name, frames, design.options)
+
+
+def _growth(name: str, frames: list[pd.DataFrame], options: dict) -> None:
+    works = [partial(arftool.grow, frame, **options) for frame in frames]
+    rounds, before = [list(map(seconds, works, (3, 1))) for _ in range(3)], None
+    for frame, work, taken in zip(frames, works, np.median(rounds, axis=0), strict=True):
+        tracemalloc.start()
+        work()
+        memory = 1 + tracemalloc.get_traced_memory()[1] / (8 * frame.size)
+        tracemalloc.stop()
+        growth = f"{taken / before:.1f}" if before else ""
+        row([name, f"{len(frame):,}", f"{taken:.3g}", growth, f"{memory:.2f}"])
+        before = taken
 
 
 def wide() -> None:
@@ -69,14 +80,16 @@ def jobs() -> None:
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1)
 @click.option("--peer-python", help="The Python that has pysubgroup and ema_workbench.")
-def main(parts: tuple[str, ...], peer_python: str | None) -> None:
-    if not parts or set(parts) & set(VERSUS):
+@click.option("--rscript", default="Rscript", help="The Rscript that has glmnet, for the trials.")
+def main(parts: tuple[str, ...], peer_python: str | None, rscript: str) -> None:
+    if not parts or set(parts) & {*VERSUS, "trials"}:
         heading("work", "arf, s", "peers: seconds (× arf's)")
-    for name, part in VERSUS.items():
-        for work, ours, peers in part(peer_python) if name in parts or not parts else ():
+    given = {name: partial(part, peer_python) for name, part in VERSUS.items()}
+    for name, part in (given | {"trials": partial(versus.trials, rscript)}).items():
+        for work, ours, peers in part() if name in parts or not parts else ():
             beside = (f"{peer} {time:.3g} ({time / ours:.2f}×)" for peer, time in peers.items())
             row([work, f"{ours:.3g}", "; ".join(beside)])
-    for table in (scale, wide, jobs):
+    for table in (scale, trial_scale, wide, jobs):
         if table.__name__ in parts or not parts:
             table()
 

@@ -33,6 +33,14 @@ def in_r(work: str, frame: pd.DataFrame, repeats: int = 5) -> float:
         return float(output_of("Rscript", PEERS / "speed.R", work, file, frame.shape[1], repeats))
 
 
+def on_trial(rscript: str, peer: str, frame: pd.DataFrame, repeats: int) -> float:
+    """As the peer times itself, without reading the file."""
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(file := Path(folder) / "data.csv", index=False)
+        lines = output_of(rscript, PEERS / "effects.R", peer, *[file] * repeats).splitlines()
+    return statistics.median(float(line.split("\t")[1]) for line in lines)
+
+
 def in_python(python: str, peer: str, frame: pd.DataFrame, repeats: int = 3) -> float:
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(file := Path(folder) / "data.csv", index=False)

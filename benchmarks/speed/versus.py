@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from lightgbm import LGBMRegressor
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -13,7 +14,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 import arftool
 from benchmarks.speed.inputs import box, friedman
-from benchmarks.speed.timing import PEERS, in_python, in_r, output_of, seconds
+from benchmarks.speed.timing import PEERS, in_python, in_r, on_trial, output_of, seconds
+from benchmarks.study.effects import BENEFITS, Design
 
 Row = tuple[str, float, dict[str, float]]
 
@@ -84,3 +86,20 @@ def forests(python: str | None) -> Iterator[Row]:
             arftool.forest(frame, out=(file := Path(folder) / "forest.json"))
             size, loading = file.stat().st_size / 1e6, seconds(partial(arftool.load, file))
         yield f"loading that forest ({size:.1f} MB)", loading, {"growing it": ours}
+
+
+TRIALS = {
+    "treatment effect": (Design("numeric", BENEFITS["cut"]), "mob"),
+    "time to an event": (Design("time", chance=None), "ctree"),
+}
+
+
+def trials(rscript: str) -> Iterator[Row]:
+    """mob's time includes its prognostic score. On large data the effect is constant, as mob takes
+    many minutes to place a split there."""
+    for name, (design, peer) in TRIALS.items():
+        for rows, repeats in ((600, 15), (100_000, 1 if peer == "mob" else 3)):
+            design = Design() if peer == "mob" and rows > 600 else design
+            frame = design.draw(np.random.default_rng(rows), rows)
+            ours = seconds(partial(arftool.grow, frame, **design.options), repeats + 4)
+            yield f"{name}, {rows:,} × 12", ours, {peer: on_trial(rscript, peer, frame, repeats)}

@@ -22,7 +22,7 @@ from benchmarks.study.trial_tables import power, trial_nulls
 
 PARTS = ("nulls", "planted", "power", "effect-nulls", "effects", "published")
 PEER_RUNS = 100
-OWN_RUNS = 1000
+OWN_RUNS = 400
 
 
 def false_findings(pool: Executor, runs: Callable[[int], range]) -> None:
@@ -83,7 +83,7 @@ def comparison(
 @click.option("--release", help="A checkout of another release, to set beside this one.")
 @click.option("--scale", default=1.0, help="The share of the runs to make.")
 @click.option("--rscript", help="The Rscript that has grf, glmnet, ranger and coin, if wanted.")
-@click.option("--peer-runs", default=40, help="The runs of watch and grf. mob has twice as many.")
+@click.option("--peer-runs", default=20, help="The runs of watch and grf. mob has twice as many.")
 @click.option("--benchtm", type=Path, help="The folder of the published benchmark's two files.")
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 def main(

@@ -26,6 +26,7 @@ _STATUS = {
     "used": "Used in a subset",
     "stands in": "Matters, but stands in for {}",
     "matters": "Matters, but is in no subset",
+    "within": "Matters only within a node",
     "no evidence": "No evidence",
 }
 

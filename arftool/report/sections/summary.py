@@ -95,8 +95,13 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
         yield labelled("Overall effect.", comparisons.overall_effect(analysis))
     yield paragraph(sentences.verdict(analysis), style="answer")
     if not analysis.subsets and analysis.settings.significance != "none":
+        differs = (
+            "group's effect differs from the rest's"
+            if analysis.trial
+            else "group of rows differs from the rest"
+        )
         yield paragraph(
-            "No group of rows differs from the rest by more than chance could explain in a search "
+            f"No {differs} by more than chance could explain in a search "
             "this wide. The splits in the full tree below are therefore not findings."
         )
     for subset in analysis.headlines[:told]:
