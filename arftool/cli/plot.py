@@ -1,5 +1,6 @@
 """`arf plot`: a conditional plot or the scatterplot matrix, straight from the data."""
 
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -54,6 +55,8 @@ def command(
     if not pairs and not x:
         raise UsageError("Name the variable to plot with --x, or ask for --pairs.")
     settings = gather(options, config)
+    if not (settings.event or settings.censor or "surv(" in (settings.formula or "").casefold()):
+        settings = replace(settings, event="none")  # a plot shows the times as they stand
     check_outputs({"figure": out}, [data, config, settings.catalog])
 
     from arftool.prepare.dataset import prepare

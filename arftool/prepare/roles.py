@@ -21,8 +21,8 @@ _TIME = re.compile(
     re.I,
 )
 _EVENT = re.compile(
-    r"(.*[ _.])?(\w{0,3}status|fustat|events?|cens\w*|cnsr|dead|death|died|relapse"
-    r"|recur\w*|delta)([ _.].*)?",
+    r"((vital|surv\w*|fu|\w{0,3})[ _.]?)?stat(us)?"
+    r"|(.*[ _.])?(events?|cens(or\w*)?|cnsr|dead|death|died|relapse|recur\w*|delta)([ _.].*)?",
     re.I,
 )
 _ADAM_VALUES = ("AVAL", "AVALC", "CHG", "PCHG", "BASE")

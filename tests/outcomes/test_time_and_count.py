@@ -165,6 +165,11 @@ def test_what_is_wrong_is_refused(change, options, message):
         arftool.grow(pd.read_csv(GBSG).assign(**change), **SURVIVAL | options)
 
 
+def test_a_flag_of_something_else_does_not_stop_a_number_of_days():
+    frame = pd.read_csv(GBSG).rename(columns={"rfstime": "days", "status": "marital_status"})
+    assert arftool.grow(frame, response="days").fit.schema.event is None
+
+
 def test_rows_that_lack_a_column_are_counted_and_zero_times_kept():
     frame = pd.read_csv(GBSG).astype(float)
     frame.loc[:2, "status"], frame.loc[2:6, "rfstime"], frame.loc[7:20, "rfstime"] = (
