@@ -53,9 +53,6 @@ def analyse(whole: Dataset, settings: Settings, workers: Workers) -> Analysis:
 
     subsets = subsets_of(searches, numbers, data, settings, workers)
     variables = overview.variable_tests(searches, subsets, outcome, data)
-    ranked = sorted(
-        range(len(predictors)), key=lambda at: variables[at].p_adjusted if variables else 0
-    )
     record = (settings.for_model(), data.schema, data.source, versions(), len(data))
     analysis = Analysis(
         *record,
@@ -64,7 +61,7 @@ def analyse(whole: Dataset, settings: Settings, workers: Workers) -> Analysis:
         complexity=complexity,
         pruned_significant=lost,
         variables=variables,
-        trial=outcome.trial(data, ranked),
+        trial=outcome.trial(data, [each.p_adjusted for each in variables]),
         leaks=leaks_of(subsets, outcome, data),
         detectable=overview.detectable(searches[0], outcome, len(predictors)),
         rest_estimate=overview.rest_estimate(subsets, outcome, data),

@@ -32,7 +32,7 @@ class Balance:
         if not 0 < share[0] < 1:
             return cls(share)
         residuals, information = family.at(0 * share)
-        z = np.array([_deviate(term, residuals, information) for term in terms])
+        z = np.array([deviate(term, residuals, information) for term in terms])
         # One variable may stand out, or many may lean a little.
         squares = float((np.maximum(z, 0) ** 2).sum())
         single = len(z) * math.erfc(z.max() / math.sqrt(2)) < UNBALANCED_P
@@ -57,8 +57,9 @@ class Balance:
         return weights * (sums / np.maximum(squares, 1e-300))[treated * 1]
 
 
-def _deviate(term: Term, residuals: Floats, information: Floats) -> float:
-    """As a z score: for a linear term, or for the differences between groups if that is larger."""
+def deviate(term: Term, residuals: Floats, information: Floats) -> float:
+    """How far residuals differ along a variable, as a z score: for a linear term, or for the
+    differences between groups if that is larger."""
     chi_square, freedom = term.chi_square(residuals, information)
     if freedom < 1:
         return 0.0

@@ -287,8 +287,8 @@ class Outcome:
         figures = nodes.figures
         return {"mean": figures.mean, "sd": figures.sd, "median": nodes.medians(self.values)}
 
-    def trial(self, data: Dataset, ranked: Sequence[int]) -> Trial | None:
-        """What there is to say of a treatment. The predictors are `ranked` by their evidence."""
+    def trial(self, data: Dataset, p_values: Sequence[float]) -> Trial | None:
+        """What there is to say of a treatment. `p_values` are the predictors' adjusted ones."""
         return None
 
     # Being compared. An outcome that wraps this one, such as a treatment's effect, asks for these.

@@ -19,7 +19,7 @@ from arftool.inference.optimism import REACH, Optimism
 from arftool.model.effects import Arms, Group, Trial
 from arftool.model.schema import Dataset, Scale
 from arftool.options.settings import Settings
-from arftool.outcomes.balance import Balance
+from arftool.outcomes.balance import Balance, deviate
 from arftool.outcomes.base import Outcome
 from arftool.outcomes.subgroups import subgroups_of
 from arftool.outcomes.terms import EffectTerms, Terms
@@ -174,13 +174,22 @@ class Treatment(Wrapping):
             curves_cross=own.observed.take(own._arm).crosses(own.observed.take(~own._arm)),
         )
 
-    def trial(self, data: Dataset, ranked: Sequence[int]) -> Trial:
+    def trial(self, data: Dataset, p_values: Sequence[float]) -> Trial:
+        ranked = [] if data.subgroups else self._ranked(data, p_values)
         measure, balance = self._measure, self.balance
         balanced = measure.effect(self.balanced_effect()) if balance.imbalances else None
         subgroups = subgroups_of(data, ranked, self._arm, self.effect_of, measure)
         return Trial(
             measure.name, self.arms(), subgroups, self.prognostic, balance.imbalances, balanced
         )
+
+    def _ranked(self, data: Dataset, p_values: Sequence[float]) -> list[int]:
+        """The predictors by their evidence. Most adjusted p-values are 1, so a plain test of each
+        one's quarters or levels settles the ties."""
+        terms = terms_of(zip(data.schema.predictors, data.columns, strict=True))
+        scores = (self.standardised(), self.information)
+        plain = np.array([deviate(term, *scores) for term in terms])
+        return np.lexsort((-plain.round(6), np.array(p_values or [1.0] * len(terms)))).tolist()
 
     def _groups(self) -> list[Group]:
         return [self.observed.take(arm).group() for arm in (self._arm, ~self._arm)]

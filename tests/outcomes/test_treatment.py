@@ -62,6 +62,15 @@ def test_a_findings_figures_are_those_of_its_rows():
     assert np.ptp(model.subgroups.shrunken) <= np.ptp(model.subgroups.effect)
 
 
+def test_the_forest_plot_leads_with_the_most_evidence_even_if_none_is_significant():
+    frame = Design(benefit="0.33 * x11").draw(random_for("weak", 1))
+    model = arftool.grow(frame, treatment="trt")
+    p = model.subgroups.groupby("variable", sort=False).p_interaction.first()
+    every = arftool.grow(frame, treatment="trt", subgroups=list(frame.filter(like="x"))).subgroups
+    assert len(p) == 8 and every.variable[every.p_interaction.idxmin()] in p.index[:4]
+    assert list(p.index[2:]) != sorted(p.index[2:], key=list(frame).index)
+
+
 def test_an_odds_ratio_can_be_recomputed():
     frame, options = planted("binary")
     for scale in ("ratio", "difference"):
