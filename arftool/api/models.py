@@ -85,7 +85,11 @@ class Model(Generic[F]):
         rows, _ = replay(data, self.fit.schema, settings, response=True, needed=needed)
         with working(settings.jobs, True) as workers:
             validation = validate(self.fit, rows, workers)
-        notes, dropped = rows.source.notes, rows.source.rows_read - len(rows)
+        source = rows.source
+        notes, dropped = source.notes, source.rows_outside_where + source.rows_without_response
+        notes += tuple(
+            f"Left out {n:,} of the new rows, {reason}." for n, reason in source.left_out
+        )
         if dropped:
             notes += (f"Left out {dropped:,} of the new rows: no response, or outside `where`.",)
         seen = is_training_data(self.fit, rows, settings)

@@ -62,6 +62,10 @@ def _gives_same_figures(fit: Analysis | Ensemble, rows: Dataset) -> bool:
     factors = (c for c, v in zip(rows.columns, fit.schema.predictors, strict=True) if v.categorical)
     if len(rows) != fit.rows or any((column == UNSEEN).any() for column in factors):
         return False
+    if isinstance(fit, Analysis) and fit.trial:
+        effect = outcome_of(rows).figure_of(np.ones(len(rows), bool))
+        if not np.isclose(effect or 0, fit.trees[0].root.effect or 0, 1e-4):
+            return False
     return all(
         len(inside) == node.n
         and np.isclose(outcome.take(inside).estimate(), node.mean, 1e-9, 1e-9 * node.sd)

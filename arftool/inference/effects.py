@@ -104,15 +104,15 @@ def log_odds_ratio(hits: Floats, first: Bools, weights: Floats | None) -> Estima
     return Estimate(float(np.log(cells) @ [1, -1, -1, 1]), float((1 / cells).sum()))
 
 
-def heterogeneity(estimates: Sequence[Estimate]) -> tuple[float, float, float]:
-    """Cochran's Q that independent estimates differ, its p-value, and their weighted mean."""
+def heterogeneity(estimates: Sequence[Estimate]) -> tuple[float, float]:
+    """Cochran's Q that independent estimates differ, and its p-value."""
     from scipy.special import chdtrc
 
     values = np.array([each.value for each in estimates])
     weights = 1 / np.maximum([each.variance for each in estimates], 1e-150)
     mean = float(np.average(values, weights=weights))
     q = float((weights * (values - mean) ** 2).sum())
-    return q, float(chdtrc(len(values) - 1, q)), mean
+    return q, float(chdtrc(len(values) - 1, q))
 
 
 def kept_share(q: float, freedom: int, tried: int) -> float:

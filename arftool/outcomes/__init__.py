@@ -4,11 +4,13 @@ import numpy as np
 
 from arftool.model.schema import Dataset, Schema
 from arftool.outcomes.adjusted import Adjusted
-from arftool.outcomes.base import NodeFigures, NodeRows, Outcome
+from arftool.outcomes.base import Outcome
 from arftool.outcomes.classes import Classes
 from arftool.outcomes.count import Count
+from arftool.outcomes.estimating import NodeRows
 from arftool.outcomes.mean import Mean
 from arftool.outcomes.median import Median
+from arftool.outcomes.scoring import NodeFigures
 from arftool.outcomes.terms import Terms
 from arftool.outcomes.time import Time
 from arftool.outcomes.treatment import Treatment

@@ -15,8 +15,10 @@ from arftool.errors import UsageError
 from arftool.model.schema import Variable
 from arftool.model.tree import Tree
 from arftool.options.settings import CLASS_CRITERIA, Settings
-from arftool.outcomes.base import NodeFigures, NodeRows, Outcome
+from arftool.outcomes.base import Outcome
+from arftool.outcomes.estimating import NodeRows
 from arftool.outcomes.rate import Rate
+from arftool.outcomes.scoring import NodeFigures
 from arftool.outcomes.terms import Terms
 from arftool.splitting.criteria import Statistics
 from arftool.splitting.nodes import Scores

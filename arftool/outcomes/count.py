@@ -10,7 +10,8 @@ from arftool.inference.effects import DIFFERENCE, Estimate, Measure, rates_versu
 from arftool.inference.families import Additive, Family, NegativeBinomial
 from arftool.model.effects import Group
 from arftool.model.schema import Scale
-from arftool.outcomes.base import NodeRows, Outcome
+from arftool.outcomes.base import Outcome
+from arftool.outcomes.estimating import NodeRows
 from arftool.outcomes.mean import Mean
 from arftool.outcomes.scored import Scored
 from arftool.outcomes.terms import Terms

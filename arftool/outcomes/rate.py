@@ -15,7 +15,8 @@ from arftool.inference.intervals import wilson
 from arftool.inference.moments import Moments
 from arftool.model.effects import Group
 from arftool.model.schema import Scale
-from arftool.outcomes.base import NodeRows, Outcome
+from arftool.outcomes.base import Outcome
+from arftool.outcomes.estimating import NodeRows
 from arftool.outcomes.terms import Terms
 from arftool.words import number, percent
 

@@ -20,7 +20,8 @@ from arftool.inference.optimism import Optimism
 from arftool.model.effects import Contrast, Group
 from arftool.model.schema import Scale, Variable
 from arftool.options.settings import Settings
-from arftool.outcomes.base import NodeFigures, Outcome
+from arftool.outcomes.base import Outcome
+from arftool.outcomes.scoring import NodeFigures
 from arftool.splitting.criteria import Statistics
 from arftool.splitting.nodes import Scores
 from arftool.workers import lazy

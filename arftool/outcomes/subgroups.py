@@ -24,7 +24,8 @@ def subgroups_of(
 ) -> tuple[Subgroup, ...]:
     """For the variables that were named in advance, or else the first of those `ranked`."""
     best = [(data.schema.predictors[at], data.columns[at]) for at in ranked[:MOST_VARIABLES]]
-    subgroups = []
+    subgroups, overall = [], effect_of(np.ones(len(data), bool))
+    mean = overall.value if overall else 0.0
     for variable, values in data.subgroups or best:
         levels = [
             (name, rows, effect_of(rows))
@@ -32,9 +33,7 @@ def subgroups_of(
             if rows.any()
         ]
         known = [estimate for _, _, estimate in levels if estimate and estimate.variance]
-        q, p, mean = (
-            heterogeneity(known) if known[1:] else (0, None, known[0].value if known else 0)
-        )
+        q, p = heterogeneity(known) if known[1:] else (0, None)
         kept = kept_share(q, max(len(known) - 1, 1), len(data.subgroups or data.columns))
         typical = float(np.median([each.variance for each in known])) if known else 0
         for name, rows, estimate in levels:

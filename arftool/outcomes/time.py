@@ -22,7 +22,8 @@ from arftool.inference.survival import (
 from arftool.model.effects import Group
 from arftool.model.schema import Scale
 from arftool.model.tree import Tree
-from arftool.outcomes.base import NodeRows, Outcome
+from arftool.outcomes.base import Outcome
+from arftool.outcomes.estimating import Estimating, NodeRows
 from arftool.outcomes.mean import Mean
 from arftool.outcomes.scored import Scored
 from arftool.outcomes.terms import Terms
@@ -158,7 +159,7 @@ class Time(Scored):
         )
         return one - other
 
-    def crosses(self, other: Outcome) -> bool:
+    def crosses(self, other: Estimating) -> bool:
         assert isinstance(other, Time)
         return curves_cross(self.curve, other.curve, self.horizon)
 

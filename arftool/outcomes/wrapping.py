@@ -15,7 +15,8 @@ from arftool.model.effects import Group
 from arftool.model.schema import Scale, Variable
 from arftool.model.tree import Tree
 from arftool.options.settings import Settings
-from arftool.outcomes.base import NodeRows, Outcome
+from arftool.outcomes.base import Outcome
+from arftool.outcomes.estimating import NodeRows
 from arftool.outcomes.scored import Scored
 from arftool.workers import lazy
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from arftool.model.analysis import Analysis
+from arftool.model.condition import value_text
 from arftool.model.effects import Arms, Contrast, Effect, Group, Imbalance
 from arftool.model.findings import Subset
 from arftool.output.wording import Wording
@@ -31,9 +32,9 @@ def overall_effect(analysis: Analysis) -> str:
     if trial.balanced_effect:
         text += (
             " The arms differ in "
-            f"{listed([_imbalance(each) for each in trial.imbalances], most=3)}, which the search "
-            "and the corrected effects allow for. With the arms weighted to be alike, that is "
-            f"{stated(wording, trial.balanced_effect, True)}."
+            f"{listed([_imbalance(wording, each) for each in trial.imbalances], most=3)}, which "
+            "the search and the corrected effects allow for. With the arms weighted to be alike, "
+            f"that is {stated(wording, trial.balanced_effect, True)}."
         )
     return text
 
@@ -124,16 +125,20 @@ def _observed(wording: Wording, group: Group) -> str:
     return wording.group(group) + observed + expected
 
 
-def _imbalance(imbalance: Imbalance) -> str:
-    one, other = imbalance_figures(imbalance)
+def _imbalance(wording: Wording, imbalance: Imbalance) -> str:
+    one, other = imbalance_figures(wording, imbalance)
     level = "mean" if imbalance.level is None else imbalance.level
     return f"{imbalance.variable} ({level}: {one} against {other})"
 
 
-def imbalance_figures(imbalance: Imbalance) -> tuple[str, str]:
+def imbalance_figures(wording: Wording, imbalance: Imbalance) -> tuple[str, str]:
     """In the treated and in the control arm."""
     one, other = imbalance.treated, imbalance.control
     if imbalance.level is not None:
         return percent(one, 0), percent(other, 0)
+    variables = (*wording.schema.predictors, *wording.schema.adjust)
+    variable = next(each for each in variables if each.name == imbalance.variable)
+    if variable.kind != "numeric":
+        return value_text(round(one), variable), value_text(round(other), variable)
     scale = max(abs(one), abs(other))
     return number(one, scale), number(other, scale)

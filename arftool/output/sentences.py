@@ -231,6 +231,9 @@ def _idle_variables(analysis: Analysis) -> list[str]:
             "data."
         )
     none = "that the effect depends on" if analysis.trial else "for"
+    none = (
+        f"beyond the adjustment {none}" if analysis.schema.adjust and not analysis.trial else none
+    )
     return parts + [f"There is no evidence {none} {listed(silent, 'or')}."] * bool(silent)
 
 

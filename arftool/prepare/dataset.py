@@ -13,7 +13,7 @@ from arftool.options.settings import Settings, flag
 from arftool.prepare import screening
 from arftool.prepare.design import role_values, with_horizon, with_roles
 from arftool.prepare.encoding import Encoded, encode, first_typed
-from arftool.prepare.flags import codes_arm
+from arftool.prepare.flags import blank_as_no, codes_arm
 from arftool.prepare.question import Question, ask
 from arftool.prepare.response import encode_response, targets_of
 from arftool.prepare.roles import refuse_pooled_parameters, roles_of
@@ -63,6 +63,8 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
         name: encode(own[name], rules.get(name, NO_RULES), *reading, name in roles.flags)
         for name in roles.names
     }
+    if roles.status:
+        encoded[roles.status] = blank_as_no(*encoded[roles.status], roles, notes)
     schema = Schema(response, (), targets, question.transform, filters)
     schema = with_roles(schema, roles, encoded, outcome, settings, notes)
     counts = (rows_read, rows_read - len(outcome), count(np.isnan(outcome)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from arftool.arrays import Floats
 from arftool.errors import ArfError, UsageError
 from arftool.model.schema import Flag, Variable
 from arftool.options.settings import Settings
+from arftool.prepare.encoding import Encoded
 from arftool.prepare.roles import Roles
 from arftool.readers.choice import folded
 from arftool.readers.text.numbers import parse_number
@@ -17,8 +19,12 @@ from arftool.words import listed
 MOST_ARMS = 20
 _NO = re.compile(r"0|false|no?|f", re.I)
 _YES = re.compile(r"1|true|y(es)?|t", re.I)
-_CENSORED = re.compile(r"censored|alive|living", re.I)
-_HAPPENED = re.compile(r"event|dead|death|died|deceased", re.I)
+_CENSORED = re.compile(
+    r"censor.*|alive.*|living|surviv\w+|lost.*|.*[- ]free|remission|withdr\w+|ongoing|not? .*", re.I
+)
+_HAPPENED = re.compile(
+    r"event|dead|death|died.*|deceased|relaps\w+|progress\w+|recur\w*|fail\w+", re.I
+)
 _CONTROL = re.compile(
     r"(.*[\W_])?(placebo|pbo|control|ctrl|sham|vehicle|untreated"
     r"|usual care|standard of care)([\W_].*)?"
@@ -51,20 +57,38 @@ def event_flag(variable: Variable, roles: Roles, notes: list[str]) -> Flag:
 
 
 def _understood(variable: Variable, roles: Roles) -> tuple[int, ...] | None:
-    """The levels that plainly say yes, by their names or by their codes in the data."""
-    codes = {new: old for old, new in variable.originals if old}
-    for words in (variable.levels, [codes.get(level, level) for level in variable.levels]):
-        if all(_CENSORED.fullmatch(word) or _HAPPENED.fullmatch(word) for word in words):
-            said = _CENSORED if roles.censors else _HAPPENED
-            return tuple(at for at, word in enumerate(words) if said.fullmatch(word))
-        numbers = [parse_number(word) for word in words]
-        if all(_NO.fullmatch(word) or _YES.fullmatch(word) for word in words):
-            return tuple(at for at, word in enumerate(words) if _YES.fullmatch(word))
-        if roles.censors and None not in numbers:
-            return tuple(at for at, number in enumerate(numbers) if number)
-        if sorted(words) == ["1", "2"]:
-            return (list(words).index("2"),)
-    return None
+    """The levels that plainly say yes. A label is not overruled by the code under it."""
+    words, places = variable.levels, range(len(variable.levels))
+    censored, happened = (
+        [bool(kind.fullmatch(x)) for x in words] for kind in (_CENSORED, _HAPPENED)
+    )
+    if len(words) == 2 and sum(censored) + sum(happened) == 1:
+        censored = censored if any(censored) else [not each for each in happened]
+        happened = [not each for each in censored]
+    if all(one != other for one, other in zip(censored, happened, strict=True)):
+        return tuple(at for at in places if censored[at] == roles.censors)
+    if all(_NO.fullmatch(word) or _YES.fullmatch(word) for word in words):
+        return tuple(at for at in places if _YES.fullmatch(words[at]))
+    numbers = [parse_number(word) for word in words]
+    if roles.censors and None not in numbers:
+        return tuple(at for at in places if numbers[at])
+    return (words.index("2"),) if sorted(words) == ["1", "2"] else None
+
+
+def blank_as_no(variable: Variable, codes: Floats, roles: Roles, notes: list[str]) -> Encoded:
+    """A flag that is Y or blank, as CDISC has them, with the blank as a level of its own."""
+    marked = (
+        _codes(variable, roles.levels, "--event") if roles.levels else _understood(variable, roles)
+    )
+    blank = np.isnan(codes)
+    if not marked or len(marked) < len(variable.levels) or not blank.any():
+        return variable, codes
+    first, word = variable.levels[0], "event" if roles.censors else "no event"
+    level = "0" if parse_number(first) is not None else "N" if _YES.fullmatch(first) else word
+    notes.append(f"{variable.name} is blank in {blank.sum():,} rows, which is read as {level}.")
+    originals = tuple(sorted((dict(variable.originals) | {"": level}).items()))
+    variable = replace(variable, levels=(*variable.levels, level), originals=originals)
+    return variable, np.where(blank, len(variable.levels) - 1, codes)
 
 
 def arm_flag(variable: Variable, present: Floats, settings: Settings, notes: list[str]) -> Flag:

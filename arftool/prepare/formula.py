@@ -19,7 +19,9 @@ _RESPONSES: dict[str, Transform | None] = {
 }
 _ARGUMENT = r"""`[^`]+`|"[^"]+"|'[^']+'|[^,=()]*[^,=()\s]"""
 _SURVIVAL = re.compile(
-    rf"Surv\s*\(\s*({_ARGUMENT})\s*,\s*({_ARGUMENT})\s*(?:==\s*({_ARGUMENT})\s*)?\)", re.I
+    rf"Surv\s*\(\s*(?:time\s*=\s*)?({_ARGUMENT})\s*,\s*(?:event\s*=(?!=)\s*)?(1\s*-\s*|!\s*)?"
+    rf"({_ARGUMENT})\s*(?:==\s*({_ARGUMENT})\s*)?\)",
+    re.I,
 )
 _TERM = re.compile(rf"\s*([-+]?)\s*({_NAME})\s*")
 
@@ -34,6 +36,8 @@ class Formula:
     """Whether `.` adds all other columns."""
     status: str | None = None
     """The second column of `Surv(time, status)`, with its level if it has one."""
+    censors: bool = False
+    """It was turned round, as in `Surv(AVAL, 1 - CNSR)`."""
 
 
 def parse_formula(text: str) -> Formula:
@@ -44,7 +48,7 @@ def parse_formula(text: str) -> Formula:
         )
     survival = _SURVIVAL.fullmatch(left.strip())
     response, transform = _response(survival[1] if survival else left.strip())
-    status = survival and "=".join(map(_unquoted, filter(None, survival.groups()[1:])))
+    status = survival and "=".join(map(_unquoted, filter(None, survival.groups()[2:])))
     terms: dict[str, list[str]] = {"+": [], "-": []}
     place = 0
     while place < len(right):
@@ -61,7 +65,13 @@ def parse_formula(text: str) -> Formula:
         raise UsageError("--formula adds no predictors. Use . for all other columns.")
     named = tuple(_unquoted(term) for term in terms["+"] if term != ".")
     return Formula(
-        response, transform, named, tuple(map(_unquoted, terms["-"])), "." in terms["+"], status
+        response,
+        transform,
+        named,
+        tuple(map(_unquoted, terms["-"])),
+        "." in terms["+"],
+        status,
+        bool(survival and survival[2]),
     )
 
 

@@ -17,7 +17,8 @@ class Question:
     named: frozenset[str]
     """The predictors that were asked for by name."""
     status: str | None = None
-    """What a formula gave for the event."""
+    """What a formula gave for the event, or for censoring if it `censors`."""
+    censors: bool = False
 
 
 def ask(table: Table, names: Names, settings: Settings, notes: list[str]) -> Question:
@@ -26,7 +27,9 @@ def ask(table: Table, names: Names, settings: Settings, notes: list[str]) -> Que
         formula, origins = parse_formula(settings.formula), ("--formula", "--formula")
     else:
         response = settings.response
-        if response is None:
+        if response is None and names.places("AVAL") and names.places("CNSR"):
+            response = "AVAL"
+        elif response is None:
             roles = (settings.treatment, settings.exposure, settings.event, settings.censor)
             words = (each.partition("=")[0] for each in (*filter(None, roles), *settings.adjust))
             taken = {table.names[place] for word in words for place in names.places(word)}
@@ -52,7 +55,9 @@ def ask(table: Table, names: Names, settings: Settings, notes: list[str]) -> Que
         notes += [
             f"{name} only names the rows, and is not a predictor." for name in table.row_names
         ]
-    return Question(response, formula.transform, predictors, frozenset(named), formula.status)
+    return Question(
+        response, formula.transform, predictors, frozenset(named), formula.status, formula.censors
+    )
 
 
 def _last_column(table: Table, excluded: set[str], notes: list[str]) -> str:

@@ -8,10 +8,10 @@ import numpy as np
 
 from arftool.arrays import Floats
 from arftool.errors import ArfError, suggestion
-from arftool.model.schema import UNSEEN, Dataset, Schema, Source, Stored, Variable
+from arftool.model.schema import UNSEEN, Dataset, Flag, Schema, Source, Stored, Variable
 from arftool.options.settings import Settings
 from arftool.prepare.dataset import with_response
-from arftool.prepare.design import role_values
+from arftool.prepare.design import LeftOut, role_values
 from arftool.prepare.encoding import measure
 from arftool.prepare.response import transformed
 from arftool.prepare.rules import NO_RULES, Rules, changes_of, rules_by_column
@@ -21,6 +21,7 @@ from arftool.readers.formats import DataSource, open_source
 from arftool.readers.table import SECONDS_PER_DAY, Column, Notation
 from arftool.readers.text.numbers import is_missing, parse_number
 from arftool.readers.text.types import typed
+from arftool.words import listed
 
 
 def replay(
@@ -68,6 +69,7 @@ def replay(
         return _measures(column, variable, rule, notation, notes)
 
     by_role: dict[str, Floats] = {}
+    left_out: LeftOut = ()
     if response:
         choosers = [columns[found[variable.name]] for variable in schema.where]
         plain = {column.name: typed(column, table.notation, notes) for column in choosers}
@@ -78,21 +80,45 @@ def replay(
             outcome = transformed(column, outcome, schema.transform)
         rows_kept = len(outcome)
         own = {x.name: columns[found[x.name]].take(rows) for x in (schema.response, *roles)}
-        read = {
-            x.name: values_of(x, bool(schema.event and x is schema.event.variable)) for x in roles
-        }
-        by_role, outcome, _ = role_values(schema, own, read, outcome)
+        read = {each.name: values_of(each) for each in roles}
+        if schema.event:
+            name = schema.event.variable.name
+            read[name] = _status(schema.event, read[name], own[name])
+        by_role, outcome, left_out = role_values(schema, own, read, outcome)
         by_role = {name: values[outcome == outcome] for name, values in by_role.items()}
         rows, outcome = with_response(rows, outcome)
+        if not len(outcome) and left_out:
+            raise ArfError(
+                f"No row of the new data can be used: {_reasons(left_out)}. {' '.join(notes)}"
+            )
         if not len(outcome):
             raise ArfError(f"No row of the new data has a value of {schema.response.name}.")
     values = [np.broadcast_to(nan, len(outcome))] * len(schema.predictors)
     for index in used:
         values[index] = values_of(schema.predictors[index])
-    dropped = (rows_read - rows_kept, rows_kept - len(outcome))
+    dropped = (rows_read - rows_kept, rows_kept - len(outcome) - sum(n for n, _ in left_out))
     origin = Source(opened.path, opened.sha256(), rows_read, *dropped, tuple(dict.fromkeys(notes)))
+    origin = replace(origin, left_out=left_out)
     kept = {name: columns[name].take(rows) for name in carried}
     return Dataset(schema, tuple(values), outcome, origin, by_role), kept
+
+
+def _reasons(left_out: LeftOut) -> str:
+    return listed([f"{n:,} {reason}" for n, reason in left_out])
+
+
+def _status(event: Flag, codes: Floats, column: Column) -> Floats:
+    """Where 0 is the event, as in CNSR, a new number is one more reason for censoring."""
+    if not (unseen := codes == UNSEEN).any():
+        return codes
+    column = column.as_text()
+    texts = [column.texts[code].strip() for code in np.unique(column.values[unseen])]
+    if event.names(event.yes) == ["0"] and event.no and None not in map(parse_number, texts):
+        return np.where(unseen, event.no[0], codes)
+    raise ArfError(
+        f"{column.name} holds {texts[0]!r}, which the model never saw. It knows "
+        f"{listed(event.variable.levels)}."
+    )
 
 
 def _with_originals(

@@ -60,7 +60,8 @@ def roles_of(
     if question.status and (settings.event or settings.censor or settings.exposure):
         raise UsageError("--formula already names the event, in Surv(). Give only one.")
     given, ruled_out = question.status or settings.event or settings.censor, set()
-    censors, option = bool(settings.censor), "--censor" if settings.censor else "--event"
+    censors = bool(settings.censor) or question.censors
+    option = "--formula" if question.status else "--censor" if censors else "--event"
     if given is None and not settings.exposure:
         given = _adam_censor(names, question.response, notes)
         if not (censors := bool(given)):

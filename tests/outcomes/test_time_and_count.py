@@ -118,6 +118,13 @@ def test_curves_that_cross_are_said_to():
         ({0: False, 1: True}, {"event": "status"}),
         ({0: "Alive", 1: "Dead"}, {"event": "status"}),
         ({0: "lost", 1: "relapse"}, {"event": "status=Relapse"}),
+        ({0: "", 1: "Y"}, {"event": "status"}),
+        ({0: None, 1: 1}, {"event": "status"}),
+        ({0: "Y", 1: ""}, {"censor": "status"}),
+        ({0: "", 1: "Relapse"}, {"event": "status"}),
+        ({0: "Lost to follow-up", 1: "Dead"}, {"event": "status"}),
+        ({0: 1, 1: 0}, {"formula": "Surv(rfstime, 1 - status) ~ .", "response": None}),
+        ({0: 0, 1: 1}, {"formula": "Surv(time=rfstime, event=status) ~ .", "response": None}),
         ({0: 2, 1: 0}, {"censor": "status"}),
         ({0: "lost", 1: "relapse"}, {"censor": "status=lost"}),
         ({0: 0, 1: 3}, {"formula": "Surv(rfstime, status == 3) ~ .", "response": None}),
@@ -125,10 +132,31 @@ def test_curves_that_cross_are_said_to():
 )
 def test_every_coding_of_the_event_gives_the_same_findings(coding, options):
     frame = pd.read_csv(GBSG)
-    model = arftool.grow(
-        frame.assign(status=frame.status.map(coding)), **{"response": "rfstime"} | options
-    )
+    coded = frame.assign(status=frame.status.map(coding))
+    model = arftool.grow(coded, **{"response": "rfstime"} | options)
     assert model.fit.subsets == arftool.grow(frame, **SURVIVAL).fit.subsets
+    assert model.validate(coded).n == 686
+    assert eval(model.rules("pandas")[0], {"df": coded, "pd": pd}).sum() == model.subsets.n[0]
+
+
+def test_labels_outweigh_their_codes():
+    frame = pd.read_csv(GBSG).assign(status=lambda f: 2 - f.status)
+    for option in ("event", "censor"):
+        frame.attrs["value_labels"] = {"status": {1: "Progressed", 2: "Progression-free"}}
+        assert arftool.grow(frame, response="rfstime", **{option: "status"}).nodes.events[0] == 299
+    frame.attrs["value_labels"] = {"status": {1: "Group A", 2: "Group B"}}
+    with pytest.raises(ArfError, match="not plain which are events"):
+        arftool.grow(frame, **SURVIVAL)
+
+
+def test_new_data_may_have_a_new_reason_for_censoring():
+    frame = pd.read_csv(GBSG).assign(status=lambda f: 1 - f.status)
+    model = arftool.grow(frame, response="rfstime", censor="status")
+    assert (
+        model.validate(frame.assign(status=5 * frame.status)).error == model.validate(frame).error
+    )
+    with pytest.raises(ArfError, match="'yes', which the model never saw"):
+        model.validate(frame.assign(status="yes"))
 
 
 def test_an_adam_file_is_censored_and_never_pooled():

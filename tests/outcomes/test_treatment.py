@@ -176,6 +176,16 @@ def test_what_cannot_be_compared_is_refused(change, options, message):
         arftool.grow(frame.assign(**change), **usual | options)
 
 
+def test_new_data_with_other_arms_is_said_to_have_them():
+    frame, options = planted("numeric")
+    model = arftool.grow(frame, **options)
+    assert model.validate(frame).seen and not model.validate(frame.assign(trt=1 - frame.trt)).seen
+    with pytest.raises(ArfError, match="900 with another trt"):
+        model.validate(frame.assign(trt="Drug"))
+    overall, levels = model.fit.trial.overall.effect.value, model.subgroups
+    assert ((levels.shrunken - overall) / (levels.effect - overall)).between(-1e-9, 1).all()
+
+
 def test_a_rule_that_holds_an_arm_names_the_option():
     frame = planted("numeric")[0].assign(y=lambda f: f.y + 3 * f.trt)
     assert "give --treatment trt" in " ".join(str(arftool.grow(frame)).split())

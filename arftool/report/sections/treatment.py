@@ -59,7 +59,7 @@ def treatment_effect(chapter: Chapter[Analysis]) -> Story:
                 f"{each.variable}, mean"
                 if each.level is None
                 else f"{each.variable} = {each.level}",
-                *comparisons.imbalance_figures(each),
+                *comparisons.imbalance_figures(wording, each),
             ]
             for each in trial.imbalances
         ]

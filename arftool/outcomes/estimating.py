@@ -1,0 +1,143 @@
+"""The figures that an outcome gives for some rows. The defaults suit a plain number."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from arftool.arrays import Bools, Floats, Ints
+from arftool.inference.effects import DIFFERENCE, Estimate, Measure, rates_versus
+from arftool.inference.families import Additive, Family, NegativeBinomial
+from arftool.inference.intervals import ORDINARY, Interval, mean_at
+from arftool.inference.optimism import Optimism
+from arftool.model.effects import Group, Trial
+from arftool.model.schema import Dataset, Scale
+from arftool.outcomes.scoring import NodeFigures, Scoring
+from arftool.workers import lazy
+
+
+class NodeRows(Protocol):
+    """The rows in each node of a finished tree, for the figures that a model reports."""
+
+    @property
+    def figures(self) -> NodeFigures:
+        """Of the response the right way up, even if the tree looked for low values."""
+
+    def counts(self, codes: Floats, count: int) -> Ints:
+        """How many rows of each node have each of `count` codes, shaped (nodes, codes)."""
+
+    def medians(self, values: Floats) -> Floats:
+        """Each node's median of `values`, which has one for every row of the data."""
+
+    def members(self) -> list[Ints]:
+        """Each node's rows."""
+
+
+@dataclass(frozen=True)
+class Estimating(Scoring):
+    """An outcome's figures for findings, nodes and plots."""
+
+    def estimate(self) -> float:
+        """The figure that stands for all these rows."""
+        return float(self.values.mean())
+
+    def shifted(self, deviates: Floats) -> Floats:
+        """Confidence limits for `estimate` at these normal deviates, below it if negative."""
+        return mean_at(self.values, deviates)
+
+    @property
+    def has_interval(self) -> bool:
+        """Whether there are enough rows for one."""
+        return len(self) > 1
+
+    def interval(self) -> Interval:
+        """The ordinary 95% interval for `estimate`."""
+        if not self.has_interval:
+            return None, None
+        low, high = self.shifted(np.array([-ORDINARY, ORDINARY])).tolist()
+        return low, high
+
+    @lazy
+    def limits(self) -> tuple[float, float]:
+        """The least and the greatest that the figure of any of these rows can be."""
+        return self.values.min(), self.values.max()
+
+    def detectable(self, deviate: float, share: float) -> float:
+        """How far a `share` of the rows must be above the others for this z score."""
+        return deviate * self.figures.sd.item() / math.sqrt(len(self) * share * (1 - share))
+
+    def figure_of(self, inside: Bools) -> float | None:
+        """What stands for some of the rows in a finding."""
+        return self.take(inside).estimate() if inside.any() else None
+
+    def measured(self, inside: Bools, optimism: Optimism, sign: int) -> dict[str, Any]:
+        """The fields of a `Subset` that hold figures. `sign` is its direction."""
+        own, (shift, near, far) = self.take(inside), optimism.of_subset()
+        reaches = np.array([0, shift, near, near - shift, -far])
+        seen, corrected, lowest, unshifted, highest = sign * own.shifted(-sign * reaches)
+        # Skew draws a far-off limit in, which must not leave it next to the corrected figure.
+        figures = sign * np.array([corrected, min(lowest, unshifted + corrected - seen), highest])
+        corrected, *ends = figures.clip(*self.limits).tolist()
+        low, high = sorted(ends) if own.has_interval else (None, None)
+        return self._means(inside) | {"corrected_mean": corrected, "ci_low": low, "ci_high": high}
+
+    def checked(self, inside: Bools) -> dict[str, Any]:
+        """The fields of a `SubsetCheck` that hold figures, with an ordinary interval."""
+        low, high = self.take(inside).interval()
+        mean, overall = self.figure_of(inside), self.estimate()
+        return {"mean": mean, "overall_mean": overall, "ci_low": low, "ci_high": high}
+
+    def band(self, means: Floats, variances: Floats, rows: Floats) -> tuple[Floats, Floats]:
+        """Ordinary 95% intervals for local means, each of about so many rows."""
+        half = 1.96 * np.sqrt(variances / rows)
+        return means - half, means + half
+
+    def colour_range(self) -> tuple[float, float]:
+        """The values for the palest and darkest shade of a plot, which outliers do not stretch."""
+        low, high = np.quantile(self.values, [0.03, 0.97])
+        return (low, high) if high > low else (self.values.min(), self.values.max())
+
+    def node_figures(self, nodes: NodeRows) -> dict[str, Any]:
+        """The fields of `Node` that hold figures, each with a value for every node."""
+        figures = nodes.figures
+        return {"mean": figures.mean, "sd": figures.sd, "median": nodes.medians(self.values)}
+
+    def trial(self, data: Dataset, p_values: Sequence[float]) -> Trial | None:
+        """What there is to say of a treatment. `p_values` are the predictors' adjusted ones."""
+        return None
+
+    def class_counts(self, nodes: NodeRows) -> Ints:
+        """Each node's rows in each class, shaped (nodes, classes)."""
+        return np.zeros((len(nodes.figures.mean), 0), np.int64)
+
+    # Being compared. An outcome that wraps this one, such as a treatment's effect, asks for these.
+
+    def measure(self, scale: Scale) -> Measure:
+        """What a comparison of two groups on this scale is called."""
+        return Measure("mean ratio", True) if scale == "ratio" else DIFFERENCE
+
+    def family(self, scale: Scale) -> Family:
+        """The regression in which effects on this scale add up."""
+        if scale == "difference":
+            return Additive(self.values, np.ones(len(self)))
+        return NegativeBinomial(
+            self.values * (self.values.mean() / (self.values.var() or 1)), np.ones(len(self))
+        )
+
+    def versus(self, first: Bools, scale: Scale, weights: Floats | None = None) -> Estimate | None:
+        """The `first` rows against the others, unless one side has too little to tell."""
+        return rates_versus(self.values, None, first, weights, scale == "ratio")
+
+    def group(self) -> Group:
+        """The rows' response, in brief."""
+        return Group(len(self), self.estimate() if len(self) else None)
+
+    def crosses(self, other: "Estimating") -> bool:
+        """Whether these rows do better than the other's at one time, and worse at another."""
+        return False
+
+    def _means(self, inside: Bools) -> dict[str, Any]:
+        own, rest = (self.take(rows).estimate() for rows in (inside, ~inside))
+        return {"mean": own, "rest_mean": rest, "overall_mean": self.estimate()}
