@@ -87,6 +87,16 @@ def run_edges(values: np.ndarray) -> Ints:
     return fresh.nonzero()[0]
 
 
+def renumbered(codes: Ints) -> tuple[Ints, Ints]:
+    """The distinct ones of these codes, which are not negative, and each code's place among
+    them."""
+    if not len(codes) or codes.max() > 8 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    present = np.zeros(codes.max() + 1, bool)
+    present[codes] = True
+    return np.flatnonzero(present), (present.cumsum() - 1).take(codes, mode="wrap")
+
+
 def concatenated(tables: list[T]) -> T:
     """One dataclass of arrays from several, joined along the last axis."""
     names = [field.name for field in fields(tables[0])]  # type: ignore[arg-type]

@@ -1,13 +1,31 @@
 """Counts, lists and numbers as they are written in a sentence."""
 
 import math
+import re
 from collections.abc import Sequence
 
 LONGEST_NAME = 120
+_PLURALS = (
+    (r"\b(wo)?man$", r"\1men"),
+    (r"\bchild$", "children"),
+    (r"\bperson$", "people"),
+    (r"\bmouse$", "mice"),
+    (r"(?<![aeiou])y$", "ies"),
+    (r"(ss|sh|ch|x)$", r"\1es"),
+    (r"(s|\b(wo)?men|children|people)$", r"\1"),
+)
 
 
 def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+    return f"{n:,} {noun if n == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    """Of a word that a user may have given for a row. One that ends in a single s is left."""
+    for ending, several in _PLURALS:
+        if re.search(ending, noun):
+            return re.sub(ending, several, noun)
+    return f"{noun}s"
 
 
 def capitalised(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from arftool.api.models import Data, EnsembleModel, Model, TreeModel
 from arftool.checks.analysis import analyse
+from arftool.discovery.series import with_series
 from arftool.files import PathLike, check_outputs
 from arftool.model import storage
 from arftool.model.analysis import Analysis
@@ -66,7 +67,7 @@ def fit(
     check_outputs(
         {"model": settings.out, "report": settings.report}, [file, config, settings.catalog]
     )
-    dataset = prepare(data, settings)
+    dataset = with_series(prepare(data, settings), settings.statistic)
     model: Model[Any]
     cells = len(dataset) * len(dataset.columns)
     with working(settings.jobs, settings.quiet, executor) as workers, headroom(cells):

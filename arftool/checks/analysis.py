@@ -65,6 +65,7 @@ def analyse(whole: Dataset, settings: Settings, workers: Workers) -> Analysis:
         leaks=leaks_of(subsets, outcome, data),
         detectable=overview.detectable(searches[0], outcome, len(predictors)),
         rest_estimate=overview.rest_estimate(subsets, outcome, data),
+        clusters=data.design.count() if data.design else None,
         predicts_from_leaves=settings.method != "ARF" or settings.significance == "none",
     )
     if settings.bootstrap:

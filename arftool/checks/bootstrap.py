@@ -1,7 +1,7 @@
 """Repeating the whole analysis on resamples, to see which findings come back.
 
 A resample has as many rows as a bootstrap sample has distinct ones, each once. Drawn twice, a row
-would count as two witnesses, and make chance splits look significant.
+would count as two witnesses, and make chance splits look significant. Clusters are drawn whole.
 """
 
 import math
@@ -13,7 +13,7 @@ from itertools import chain
 import numpy as np
 
 from arftool.arrays import Bools
-from arftool.checks.sampling import stream
+from arftool.checks.sampling import stream, units_of
 from arftool.discovery.planning import TreeSpec
 from arftool.discovery.selection import THREAD_ROWS
 from arftool.discovery.subsets import aimed_findings
@@ -118,10 +118,11 @@ def _repeat(
     settings: Settings,
     batch: range,
 ) -> list[_Repeat]:
-    size = math.ceil(DRAWN * len(data))
+    count = int((units := units_of(data)).max()) + 1
     streams = (stream(settings.seed, "bootstrap", each) for each in batch)
-    draws = [np.sort(random.choice(len(data), size, replace=False)) for random in streams]
-    sample = Sample(np.concatenate(draws), np.full(len(batch), size))
+    chosen = (random.choice(count, math.ceil(DRAWN * count), replace=False) for random in streams)
+    draws = [np.flatnonzero(np.bincount(each, None, count)[units]) for each in chosen]
+    sample = Sample(np.concatenate(draws), np.array(list(map(len, draws))))
     plan = spec.plan.without_rivals()
     whole = outcome_of(data, settings.statistic)
     found = grow_tested(replace(spec, plan=plan), whole, data, predictors, sample).pruned(cp)

@@ -86,8 +86,8 @@ def _fold_trees(
     data: Dataset, predictors: Predictors, settings: Settings, workers: Workers
 ) -> Iterator[tuple[Grown, Ints, Ints]]:
     """Trees that each leave out a fold, with the rows left out and the root for each."""
-    count, plan = min(FOLDS, len(data)), plan_for(settings, data.schema).without_rivals()
-    fold, outcome = folds(data.response, count, settings.seed), outcome_of(data, settings.statistic)
+    fold, outcome = folds(data, FOLDS, settings.seed), outcome_of(data, settings.statistic)
+    count, plan = int(fold.max()) + 1, plan_for(settings, data.schema).without_rivals()
     at_once = batches(count, _BATCH_CELLS // (len(data) * len(predictors)))
     for batch in workers.progress(at_once, "folds"):
         grown = grow(predictors, outcome, plan, without_each(fold, batch), workers=workers)

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from arftool.arrays import Floats
-from arftool.checks.sampling import stream
+from arftool.checks.sampling import shuffled, stream
 from arftool.discovery.planning import TreeSpec
 from arftool.growth.grower import grow
 from arftool.growth.plan import Plan, Sample
@@ -41,7 +41,7 @@ def against_junk(
     own = spec.plan.without_rivals()
     plan = Plan(replace(own.rules, bins=0), max_depth=1)
     outcome = spec.grown_on(outcome_of(data, settings.statistic))
-    play = partial(_junk_scores, predictors, outcome, plan, sample, settings)
+    play = partial(_junk_scores, data, predictors, outcome, plan, sample, settings)
     large = len(data) * len(predictors) > THREAD_CELLS
     junk = np.array(list(workers.map_batches(play, range(ROUNDS), "junk", large)))
     wins = (np.array([node.score for node, _ in split]) > junk + 1e-9).mean(axis=0).tolist()
@@ -56,12 +56,20 @@ def against_junk(
 
 
 def _junk_scores(
-    real: Predictors, outcome: Outcome, plan: Plan, sample: Sample, settings: Settings, round_: int
+    data: Dataset,
+    real: Predictors,
+    outcome: Outcome,
+    plan: Plan,
+    sample: Sample,
+    settings: Settings,
+    round_: int,
 ) -> Floats:
     """Junk is real predictors, shuffled, so that it has their ties, levels and gaps."""
     random = stream(settings.seed, "junk", round_)
     copied = np.resize(random.permutation(len(real)), settings.junk).tolist()
-    junk = Predictors([random.permutation(real.columns[i]) for i in copied], real.levels[copied])
+    junk = Predictors(
+        [real.columns[i][shuffled(data, random)] for i in copied], real.levels[copied]
+    )
     choices = grow(junk, outcome, plan, sample).choices
     scores = np.zeros(len(sample.sizes))
     scores[choices.node] = choices.score

@@ -16,6 +16,7 @@ EVERYDAY = ("response", "predictors", "exclude", "out", "report")
 _GROUPS = {
     "question": "What to look for",
     "trial": "Arms, censored times and counts",
+    "design": "How the rows were gathered",
     "method": "How to split",
     "size": "When to stop",
     "evidence": "Tests and checks",

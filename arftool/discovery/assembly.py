@@ -46,7 +46,6 @@ def trees_of(
     scores = np.where(is_split, np.append(grown.choices.score, np.nan)[split], np.nan)
     rivals = _rivals(search, is_split)
     members = _NodeRows(search, everything)
-    counts = whole.class_counts(members)
     shared: dict[str, Any] = {
         "number": numbers[order].tolist(),
         "parent": [None, *numbers[nodes.parent[order[1:]]].tolist()],
@@ -55,7 +54,7 @@ def trees_of(
         "n": nodes.n[order].tolist(),
         "lower": _optional(lower),
         "upper": _optional(upper),
-        "counts": list(map(tuple, counts.tolist())),
+        **whole.class_figures(members),
         "score": _optional(scores[order].tolist()),
         "rivals": [tuple(rivals.get(node, ())) for node in order.tolist()],
     }

@@ -47,6 +47,8 @@ class DepthTests:
     in_tree: Callable[[Floats], Floats]
     alpha: float
     signs: int
+    unit: Floats | float = 1.0
+    """In each node, the score in ARF's profiles that one standardised score stands for."""
 
     def splits(self, roots: list[RootTests]) -> TestedSplits:
         """ARF tests every variable in every node. Other methods do so at the root alone, which
@@ -163,6 +165,7 @@ class DepthTests:
         """ARF's search has made the profiles. Other criteria need a pass of their own."""
         proposed, outcome = self.winners.proposed, self.winners.outcome
         found, ordering, rules = proposed.found, proposed.ordering, proposed.rules
+        unit = self.unit if rules.bins else 1.0
         if not isinstance(ordering, Ordering):
             ordering = Ordering.of_node(
                 ordering.predictors, proposed.frontier.rows, proposed.workers
@@ -173,7 +176,7 @@ class DepthTests:
                 ScoredNodes.of(outcome.scores("mean"), profiling), proposed.workers
             )
         allowed = Allowed(rules.min_size, rules.criterion.intervals, self.signs)
-        return VariableTests.of(outcome, found, ordering, allowed)
+        return VariableTests.of(outcome, found, ordering, allowed, self.winners.inflations, unit)
 
     @lazy
     def _nodes(self) -> Ints:

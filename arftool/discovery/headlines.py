@@ -7,6 +7,7 @@ import numpy as np
 from arftool.arrays import Bools, count
 from arftool.discovery.scored_rows import ScoredRows
 from arftool.discovery.selection import ALIKE, STANDS_OUT_Z, Finding
+from arftool.model.condition import variables_of
 
 MOST_HEADLINES = 5
 MOST_OVERLAP = 0.5
@@ -24,7 +25,7 @@ def stories(ranked: list[Finding], scored: ScoredRows) -> list[Finding]:
     told: list[tuple[Finding, Bools]] = []
     covered = ~scored.everyone
     for finding in (each for each in ranked if not each.local):
-        inside = finding.inside(len(covered))
+        inside, scored = finding.inside(len(covered)), scored.about(variables_of(finding.rule))
         if len(told) == MOST_HEADLINES or any(overlaps(inside, rows) for _, rows in told):
             continue
         if any(_another_step(finding, inside, *better) for better in told):
@@ -59,6 +60,7 @@ def mirror_images(by_direction: list[tuple[int, ScoredRows, list[Finding]]]) -> 
         inside, repeated = finding.inside(len(scored.score)), False
         if kept[-sign]:
             others = ~np.logical_or.reduce([each.inside(len(inside)) for each in kept[-sign]])
+            scored = scored.about(variables_of(finding.rule))
             z = scored.contrast(scored.among(inside & others), scored.among(others & ~inside))
             repeated = z < _APART_Z or any(_same_slope(finding, each) for each in kept[-sign])
         if repeated:
@@ -85,6 +87,7 @@ def overlaps(one: Bools, other: Bools) -> bool:
 
 def beyond_trend(finding: Finding, first: Finding, rises: bool, scored: ScoredRows) -> bool:
     """Whether a range of a variable is more than a lesser step of the trend that `first` tops."""
+    scored = scored.about(variables_of(finding.rule))
     values = scored.columns[finding.rule[0].variable] * (1 if rises else -1)
     inside, own = finding.inside(len(values)), values.take(finding.rows)
     if np.isnan(own).all():

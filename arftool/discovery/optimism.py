@@ -24,7 +24,7 @@ def optimism(
     """
     own, whole = scored.among(inside), scored.among(among)
     evidence, share = (
-        Evidence(*scored.outcome.evidence(own, whole - own)),
+        scored.evidence(own, whole - own),
         own.weight / whole.weight,
     )
     met = [each.holds(scored.columns[each.variable]) for each in fitted]
@@ -33,12 +33,14 @@ def optimism(
         for at, each in enumerate(fitted)
     )
     # By Stein's identity, noise adds to the sum its variance times the rows' pull on membership.
-    spread = math.sqrt(max(*(scored.outcome.variance(x) / k for x, k in ((own, 1), (whole, 10)))))
+    spread = math.sqrt(max(*(scored.variance(x) / k for x, k in ((own, 1), (whole, 10)))))
     rest = math.sqrt(1 - share)
     bounds = min(spread * evidence.slope * doubt / math.sqrt(own.weight) / rest, _most(fitted))
     z, threshold = deviate_of(np.array([log_p, min(log_p + log_margin, -2)])).tolist()
     gap = z - threshold if log_margin < 100 else 10
-    return Optimism(z, gap, bounds, passing_bias(gap) * _steadiness(z, inside, scored), share)
+    return Optimism(
+        z, gap, bounds, passing_bias(gap) * _steadiness(z, inside, scored), share, scored.inflation
+    )
 
 
 def _steadiness(z: float, inside: Bools, scored: ScoredRows) -> float:

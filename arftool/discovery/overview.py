@@ -13,7 +13,7 @@ from arftool.inference.tails import deviate_of
 from arftool.model.condition import selected
 from arftool.model.findings import Subset, VariableTest
 from arftool.model.schema import Dataset
-from arftool.outcomes import Outcome
+from arftool.outcomes import Outcome, tested
 
 EXAMPLE_SHARE = 0.25
 _POWER_DEVIATE = 0.84
@@ -36,7 +36,7 @@ def variable_tests(
     used = list(dict.fromkeys(each.variable for subset in subsets for each in subset.rule))
     idle, instead = np.setdiff1d(np.flatnonzero(p <= alpha), used), dict[int, int]()
     for index in set(strongest[idle].tolist()):
-        outcome = whole.target(roots[index][0])
+        outcome = tested(whole.target(roots[index][0]))
         scores, sorter = outcome.refinement_scores(), Sorter(data.columns)
         scored = ScoredRows(sorter, data.schema.predictors, outcome, scores, 1, True)
         instead |= stand_ins(idle[strongest[idle] == index].tolist(), used, scored)
@@ -54,9 +54,9 @@ def detectable(tree: TestedTree, whole: Outcome, predictors: int) -> float | Non
         return None
     log_p = math.log(tester.alpha * ROOT_SHARE / predictors / _CUT_TRIES)
     outcome = whole.target(tree.spec.targets[0]).turned(-1 if tree.spec.direction == "low" else 1)
-    return float(
-        outcome.detectable(deviate_of(np.array(log_p)).item() + _POWER_DEVIATE, EXAMPLE_SHARE)
-    )
+    deviate = deviate_of(np.array(log_p)).item() + _POWER_DEVIATE
+    inflation = 1 if tester.inflations[0] is None else np.median(tester.inflations[0])
+    return float(outcome.detectable(deviate * math.sqrt(inflation), EXAMPLE_SHARE))
 
 
 def rest_estimate(subsets: tuple[Subset, ...], whole: Outcome, data: Dataset) -> float | None:

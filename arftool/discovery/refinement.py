@@ -86,7 +86,7 @@ class _Fitting:
         return False
 
     def _refit(self, variable: int, cost: float) -> bool:
-        scored, pool = self.scored, self._pool(variable)
+        scored, pool = self.scored.about([variable]), self._pool(variable)
         refit = _refit_levels if scored.variables[variable].kind == "factor" else _refit_range
         condition = refit(
             scored, variable, pool, self.inside, Evidence.of(scored, self.moments), cost

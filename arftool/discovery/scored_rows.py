@@ -1,6 +1,7 @@
 """The rows on which subsets are judged, and the evidence that a row belongs to one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -36,6 +37,27 @@ class ScoredRows:
     score: Floats
     min_size: int
     closed_bounds: bool
+    inflations: Floats | None = None
+    """Of each variable, if the rows have a design."""
+    inflation: float = 1.0
+    """That which z scores and evidence allow for."""
+
+    def about(self, variables: Iterable[int]) -> "ScoredRows":
+        """For judging a subset whose rule has these variables."""
+        if self.inflations is None:
+            return self
+        own = copy(self)
+        vars(own)["inflation"] = max(self.inflations[list(variables)].tolist(), default=1.0)
+        return own
+
+    def variance(self, rows: Moments) -> float:
+        """Of the scores in some rows, for each unit of information."""
+        return self.outcome.variance(rows) * self.inflation
+
+    def evidence(self, inside: Moments, outside: Moments) -> "Evidence":
+        """That a row belongs with those `inside`."""
+        slope, threshold = self.outcome.evidence(inside, outside)
+        return Evidence(slope / self.inflation, threshold)
 
     @property
     def columns(self) -> Sequence[Floats]:
@@ -79,7 +101,8 @@ class ScoredRows:
 
     def contrast(self, higher: Moments, lower: Moments) -> float:
         """The z score of one set of rows against another, or 0 if either is empty."""
-        return self.outcome.contrast(higher, lower) if higher.count and lower.count else 0.0
+        z = self.outcome.contrast(higher, lower) if higher.count and lower.count else 0.0
+        return z / self.inflation**0.5
 
     def log_p(self, higher: Bools, pool: Bools) -> float:
         """The permutation test of some of a pool's rows against its others. Unlike a z score, it is
@@ -156,7 +179,7 @@ class Evidence:
     @classmethod
     def of(cls, scored: ScoredRows, inside: Moments) -> "Evidence":
         """The evidence for a subset whose rows have these moments."""
-        return cls(*scored.outcome.evidence(inside, scored.moments - inside))
+        return scored.evidence(inside, scored.moments - inside)
 
     def __call__(self, sums: S, counts: Any) -> S:
         """Of groups of rows, given their scores' sums."""

@@ -13,7 +13,7 @@ from arftool.discovery.refinement import DILUTION_Z, halves, refined
 from arftool.discovery.scored_rows import ScoredRows
 from arftool.discovery.simplifying import simplified
 from arftool.discovery.subset_tests import SubsetTests
-from arftool.model.condition import Rule, selected
+from arftool.model.condition import Rule, selected, variables_of
 from arftool.workers import Workers
 
 MOST_REFINED = 30
@@ -95,6 +95,7 @@ def findings(
 
 
 def _refined(seed: Seed, scored: ScoredRows) -> list[Finding]:
+    scored = scored.about(variables_of(seed.rule))
     rule, inside = refined(seed.rule, seed.variable, seed.others, scored)
     parts = halves(rule, inside, scored) or ()
     masks = [selected(part, scored.columns) for part in parts]
@@ -111,7 +112,8 @@ def _refined(seed: Seed, scored: ScoredRows) -> list[Finding]:
 
 def _measured(seed: Seed, rule: Rule, inside: Bools, scored: ScoredRows) -> Finding:
     own, whole = scored.among(rows := np.flatnonzero(inside)), scored.moments
-    distance = (own.mean - whole.mean) * math.sqrt(own.weight / scored.outcome.variance(whole))
+    variance = scored.about(variables_of(rule)).variance(whole)
+    distance = (own.mean - whole.mean) * math.sqrt(own.weight / variance)
     z = distance * math.sqrt((whole.weight - 1) / max(whole.weight - own.weight, 1e-9))
     return Finding(seed, rule, rows, own.mean, distance, z < min(STANDS_OUT_Z, seed.z - 1e-3))
 
@@ -121,7 +123,8 @@ def _distinct(ranked: list[Finding], scored: ScoredRows) -> list[Finding]:
     kept: list[tuple[Finding, Bools]] = []
     for finding in ranked:
         inside = finding.inside(len(scored.score))
-        if not any(_repeats(finding, inside, *better, scored) for better in kept):
+        own = scored.about(variables_of(finding.rule))
+        if not any(_repeats(finding, inside, *better, own) for better in kept):
             kept.append((finding, inside))
 
     background = scored.among(~reduce(np.logical_or, (inside for _, inside in kept)))
@@ -130,7 +133,8 @@ def _distinct(ranked: list[Finding], scored: ScoredRows) -> list[Finding]:
         rest = inside & ~explained
         mostly_its_own = np.count_nonzero(rest) >= ALIKE * len(finding.rows)
         least_z = STANDS_OUT_Z / 2 if finding is ranked[0] else DILUTION_Z
-        if mostly_its_own or scored.contrast(scored.among(rest), background) > least_z:
+        own = scored.about(variables_of(finding.rule))
+        if mostly_its_own or own.contrast(scored.among(rest), background) > least_z:
             needed.add(id(finding))
             explained |= inside & (not finding.local)
     return [finding for finding, _ in kept if id(finding) in needed]

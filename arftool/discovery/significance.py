@@ -11,7 +11,7 @@ from arftool.discovery.sharing import Inheritance
 from arftool.discovery.winner_tests import WinnerTests
 from arftool.growth.plan import Decisions, ProposedSplits
 from arftool.inference.tails import log_normal_tail
-from arftool.outcomes import Outcome
+from arftool.outcomes import Outcome, tested
 
 WEAK_SPLIT = 1.645
 """The least first term of T at which ARF makes a split that is not significant."""
@@ -31,6 +31,8 @@ class Tester:
     signs: int
     intervals: bool
     max_depth: int | None
+    inflations: tuple[Floats | None, ...] = ()
+    """For each target, those of the predictors, once the data is known."""
 
     def test(self, roots: list[RootTests], proposed: ProposedSplits) -> Decisions:
         """Test the splits, and record the inside's z and then the adjusted p, for each target.
@@ -40,11 +42,11 @@ class Tester:
         picks, outcomes = proposed.picks, list(proposed.frontier.outcome.targets().values())
         size = proposed.frontier.sizes[picks.node[: picks.winners]]
         inherited = Inheritance.unpacked(proposed.inherited, size.astype(float), len(outcomes))
-        tested = [self._test(proposed, inherited, *each, roots) for each in enumerate(outcomes)]
-        z = np.array([each.z for each in tested])
-        p_adjusted = np.array([each.p_adjusted for each in tested])
+        splits = [self._test(proposed, inherited, *each, roots) for each in enumerate(outcomes)]
+        z = np.array([each.z for each in splits])
+        p_adjusted = np.array([each.p_adjusted for each in splits])
 
-        first_term = np.abs(z[0]) * np.sqrt((size - tested[0].inside) / (size - 1))
+        first_term = np.abs(z[0]) * np.sqrt((size - splits[0].inside) / (size - 1))
         if self.mode == "none":
             significant = first_term >= WEAK_SPLIT
         else:
@@ -55,7 +57,7 @@ class Tester:
             made = significant | ((first_term >= WEAK_SPLIT) & (weak < WEAK_LEVELS))
             weak = np.where(significant, 0, weak + 1)
         for_children = inherited.packed(weak, p_adjusted)
-        return Decisions(made, np.vstack([z, p_adjusted]), for_children, tested[0].instead)
+        return Decisions(made, np.vstack([z, p_adjusted]), for_children, splits[0].instead)
 
     def _test(
         self,
@@ -65,7 +67,7 @@ class Tester:
         outcome: Outcome,
         roots: list[RootTests],
     ) -> TestedSplits:
-        winners = WinnerTests.of(proposed, outcome)
+        winners = WinnerTests.of(proposed, tested(outcome), self.inflations[target])
         size, inside = winners.candidates.size, winners.candidates.inside
         if self.mode != "adjusted":
             return TestedSplits(winners.z, inside, np.full(len(size), np.nan))
@@ -76,4 +78,6 @@ class Tester:
         def adjusted(log_p: Floats) -> Floats:
             return inherited.adjusted(log_p + log_nodes, target, self.max_depth)
 
-        return DepthTests(winners, adjusted, self.alpha, self.signs // signs).splits(roots)
+        # ARF's search summed the outcome's own weighted scores, which are not of mean square 1.
+        unit = 1.0 if winners.outcome is outcome else winners.outcome.figures.sd
+        return DepthTests(winners, adjusted, self.alpha, self.signs // signs, unit).splits(roots)

@@ -23,11 +23,11 @@ from arftool.discovery.sharing import LEAST_LOG_P
 from arftool.discovery.sorter import Sorter
 from arftool.discovery.subset_tests import SubsetTests
 from arftool.discovery.tested_tree import TestedTree
-from arftool.model.condition import selected
+from arftool.model.condition import selected, variables_of
 from arftool.model.findings import Subset
 from arftool.model.schema import Dataset
 from arftool.options.settings import Settings
-from arftool.outcomes import Outcome, outcome_of
+from arftool.outcomes import Outcome, outcome_of, tested
 from arftool.workers import SERIAL, Workers
 
 
@@ -68,8 +68,12 @@ def aimed_findings(
         seeds = tree_seeds(tree, tests, aim, settings.no_refine)
         if not seeds and (by_variable is None or by_variable.min() > settings.alpha):
             continue
-        outcome = whole.target(spec.targets[aim.target]).turned(aim.sign)
-        limits = (settings.min_size or 1, settings.method == "ARF")
+        outcome = tested(whole.target(spec.targets[aim.target]).turned(aim.sign))
+        limits = (
+            settings.min_size or 1,
+            settings.method == "ARF",
+            spec.tester.inflations[aim.target],
+        )
         scores = outcome.refinement_scores()
         scored = ScoredRows(sorter, data.schema.predictors, outcome, scores, *limits)
         seeds += passed_over(tree, root, aim, seeds, scored)
@@ -149,7 +153,7 @@ def _headlines(candidates: list[tuple[bool, Finding]], size: int) -> dict[int, B
 
 
 def _subset(aimed: Aimed, whole: Outcome, settings: Settings, found: Finding) -> Subset:
-    scored, seed, sign = aimed.scored, found.seed, aimed.aim.sign
+    scored, seed, sign = aimed.scored.about(variables_of(found.rule)), found.seed, aimed.aim.sign
     target, adjusted = (
         aimed.tree.spec.targets[aimed.aim.target],
         settings.significance == "adjusted",
@@ -167,6 +171,10 @@ def _subset(aimed: Aimed, whole: Outcome, settings: Settings, found: Finding) ->
     if not adjusted:
         ordinary = outcome.checked(inside)
         figures |= {end: ordinary[end] for end in ("ci_low", "ci_high")}
+    if outcome.design:
+        figures["clusters"] = outcome.design.count(inside)
+    if outcome.sampling_weights is not None:
+        figures["weighted_share"] = outcome.average_of(inside.astype(float))
     return Subset(
         rank=0,
         tree=0,

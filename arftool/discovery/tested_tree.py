@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from arftool.arrays import Bools, Floats, Ints
+from arftool.discovery.inflation import inflations
 from arftool.discovery.planning import TreeSpec
 from arftool.discovery.root_tests import RootTests
 from arftool.discovery.split_tests import SplitTests, split_tests
@@ -76,7 +77,9 @@ def grow_tested(
     workers: Workers = SERIAL,
 ) -> TestedTree:
     """Grow a tree on all rows, or one on each part of the sample, and test its splits."""
-    tester, plan, outcome = spec.tester, spec.plan, spec.grown_on(whole)
+    plan, outcome = spec.plan, spec.grown_on(whole)
+    own = tuple(inflations(each, data) for each in outcome.targets().values())
+    spec = replace(spec, tester=(tester := replace(spec.tester, inflations=own)))
     roots: list[RootTests] = []
     test = partial(tester.test, roots) if tester.intervals or tester.mode != "none" else None
     grown = grow(predictors, outcome, plan, sample, test, workers=workers)

@@ -12,7 +12,7 @@ from arftool.arrays import Bools, Floats, Ints, by_item, ranges, starts_of
 from arftool.inference.combination import CUT, TREND, Allowed, Terms, highest_z, log_p_of, terms_of
 from arftool.inference.comparison import shape_of
 from arftool.inference.tails import log_normal_tail_near, normal_quantile
-from arftool.outcomes import Outcome
+from arftool.outcomes import Outcome, dependence_of
 from arftool.splitting.criteria import ActiveRegion
 from arftool.splitting.nodes import SplitRules
 from arftool.splitting.ordering import Ordering
@@ -39,21 +39,34 @@ class VariableTests:
     terms: Terms
     uneven: Bools
     floors: Floats
+    profiles: Profiles
+    """Those that were `found`, in units that make each segment's z scores standard."""
+    inflation: Floats
 
     @classmethod
     def of(
-        cls, outcome: Outcome, found: BestSplits, ordering: Ordering, allowed: Allowed
+        cls,
+        outcome: Outcome,
+        found: BestSplits,
+        ordering: Ordering,
+        allowed: Allowed,
+        inflations: Floats | None,
+        unit: Floats | float,
     ) -> "VariableTests":
         """From a search of this outcome that has profiles. No segment has been tested yet."""
         count = len(found.score)
         terms = Terms.none(len(found.profiles.rows) - 2, count)
         blank = (terms, np.zeros(count, bool), np.zeros((2, 3, count)))
-        return cls(outcome, found, ordering, allowed, *blank)
+        profiles, inflation, nodes = found.profiles, np.ones(count), len(outcome.sizes)
+        if inflations is not None:
+            inflation = inflations[ordering.variables[:, 0]].repeat(nodes)
+            profiles = profiles.scaled(1 / np.sqrt(inflation) / np.resize(unit, count))
+        return cls(outcome, found, ordering, allowed, *blank, profiles, inflation)
 
     def highest_z(self) -> Floats:
         """Of any candidate in each segment."""
         pieces = batches(len(self.uneven), _SEGMENTS_AT_ONCE)
-        profiles = (self.found.profiles.of(slice(each.start, each.stop)) for each in pieces)
+        profiles = (self.profiles.of(slice(each.start, each.stop)) for each in pieces)
         return np.concatenate(list(map(highest_z, profiles)))
 
     def correlations(self, node: int) -> Floats:
@@ -80,7 +93,12 @@ class VariableTests:
         for piece in batches(len(segments), _SEGMENTS_AT_ONCE):
             own = segments[piece.start : piece.stop]
             skew, kurtosis = (each[own % len(each)] for each in self._node_shapes)
-            terms = terms_of(self.found.profiles.of(own), skew, kurtosis, self.allowed)
+            shape = (skew * np.sqrt(self.inflation[own]), kurtosis * self.inflation[own])
+            profiles, least = self.profiles.of(own), self.allowed.min_size
+            # Rows in clusters are worth fewer, so alpha is not spent on candidates as small.
+            worth = np.minimum(least * self.inflation[own], profiles.rows[-1] / 8)
+            allowed = replace(self.allowed, min_size=np.maximum(worth, least))
+            terms = terms_of(profiles, *shape, allowed)
             for name, values in vars(terms).items():
                 getattr(self.terms, name)[..., own] = values
 
@@ -120,10 +138,11 @@ class VariableTests:
             gap = table[-1, segments] - table[-2, segments]
             return table[end, segments] - table[first, segments] + missing * gap
 
-        region, held = rules.criterion.score, inside(profiles.information)
+        weight = profiles.information[-1] / profiles.rows[-1]
+        region, held = rules.criterion.score, inside(profiles.information / weight)
         assert isinstance(region, ActiveRegion)
-        reward = region.reward(held, region.rate(profiles.information[-1, segments]))
-        found.score[segments] = inside(profiles.sums) / np.sqrt(held) + reward
+        reward = region.reward(held, region.rate(profiles.rows[-1, segments] * 1.0))
+        found.score[segments] = inside(profiles.sums / weight) / np.sqrt(held) + reward
         found.begin[segments], found.end[segments] = profiles.rows[[first, end], segments]
         own = np.isin(found.levels[0], segments)
         found.levels[4, own] = profiles.level_bins[own] < ends[found.levels[0, own]]
@@ -132,7 +151,9 @@ class VariableTests:
     def _confirm(self, segments: Ints) -> None:
         profiles, terms = self.found.profiles.of(segments), self.terms
         positions, size = self._by_bin(segments, profiles), profiles.rows[-1]
-        if self.outcome.free_spread:
+        if self.outcome.design:
+            self._weigh_trends(segments, profiles, positions)
+        elif self.outcome.free_spread:
             self._weigh_spread(segments, profiles, positions)
 
         # A kind that adds next to nothing is dropped. A trend needs its candidate's floor.
@@ -179,6 +200,22 @@ class VariableTests:
         parts = np.zeros((len(kind), 4), bool)
         parts[:, 1], parts[:, 3] = True, terms.with_missing[kind, segment]
         return parts.ravel().repeat(np.diff(edges, axis=0).T.ravel())
+
+    def _weigh_trends(self, segments: Ints, profiles: Profiles, positions: Ints) -> None:
+        """Give each number's trend the variance that the design gives it."""
+        terms, counts = self.terms, np.diff(profiles.rows, axis=0)
+        slopes = np.pad(
+            terms.slopes[:, segments] * np.sign(terms.trend_z[segments]), ((0, 1), (0, 0))
+        )
+        dependence = dependence_of(self.outcome.take(positions, profiles.rows[-1]))
+        assessed = dependence.assess(
+            slopes.T.ravel().repeat(counts.T.ravel()), self.outcome.free_spread
+        )
+        before = terms.trend_deviate[segments]
+        after = assessed.corrected(before * np.sqrt(self.inflation[segments]))
+        after = np.where(assessed.wider, np.minimum(after, assessed.robust), after)
+        loss = log_normal_tail_near(after) - log_normal_tail_near(before)
+        terms.log_term[TREND, segments] -= loss * ~profiles.factor
 
     def _weigh_spread(self, segments: Ints, profiles: Profiles, positions: Ints) -> None:
         """Mark the segments that are `uneven`, and give their trends their own variance."""

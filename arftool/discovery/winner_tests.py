@@ -22,9 +22,12 @@ class WinnerTests:
     candidates: Candidates
     z: Floats
     comparison: Comparison
+    inflations: Floats | None
 
     @classmethod
-    def of(cls, proposed: ProposedSplits, outcome: Outcome) -> "WinnerTests":
+    def of(
+        cls, proposed: ProposedSplits, outcome: Outcome, inflations: Floats | None
+    ) -> "WinnerTests":
         """By the normal approximation, until `confirm` is called."""
         candidates = _candidates(proposed)
         size, nodes = candidates.size, proposed.picks.node[: proposed.picks.winners]
@@ -34,8 +37,12 @@ class WinnerTests:
                 outcome.totals(outcome.information * proposed.inside)[nodes], 1, size - 1
             )
         z = outcome.excess(proposed.inside)[nodes] / np.sqrt(held * (size - held) / (size - 1))
+        if inflations is not None:
+            z /= np.sqrt(inflations[proposed.picks.variable[: len(z)]])
         log_p = log_normal_tail(np.abs(z))
-        return cls(proposed, outcome, candidates, z, Comparison.plain(log_p, log_p.copy()))
+        return cls(
+            proposed, outcome, candidates, z, Comparison.plain(log_p, log_p.copy()), inflations
+        )
 
     def confirm(self, wanted: Bools) -> None:
         """Test some of the winners on their rows."""

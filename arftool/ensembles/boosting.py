@@ -40,8 +40,8 @@ class _Run:
 
 def boost(data: Dataset, predictors: Predictors, settings: Settings, workers: Workers) -> Committee:
     """The model is grown on all rows, and five more without a fold each measure its error."""
-    count, outcome = min(FOLDS, len(data)), outcome_of(data)
-    fold = folds(data.response, count, settings.seed)
+    fold, outcome = folds(data, FOLDS, settings.seed), outcome_of(data)
+    count = int(fold.max()) + 1
     work = partial(_run, data, predictors.ranked(), np.array(data.columns), settings, fold)
     large = len(data) * len(predictors) > THREAD_CELLS
     model, *checks = workers.map_batches(work, range(-1, count), "folds", large)
@@ -63,8 +63,9 @@ def _run(
 ) -> _Run:
     rows, left_out = np.flatnonzero(fold != out), np.flatnonzero(fold == out)
     plan, everyone = plan_for(settings, data.schema), np.arange(len(data))
-    weights = np.full(len(rows), 1 / len(rows))
     outcome = outcome_of(data)
+    weights = outcome.weighted(np.ones(len(data)))[rows]
+    weights, outcome = weights / weights.sum(), replace(outcome, weights=None, design=None)
     trees: list[Splits] = []
     votes: list[float] = []
     values, predicted = [], []

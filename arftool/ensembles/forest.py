@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from arftool.arrays import Floats, Ints, ranges, run_starts, starts_of
-from arftool.checks.sampling import stream
+from arftool.checks.sampling import stream, units_of
 from arftool.discovery.planning import plan_for
 from arftool.ensembles.committee import Committee
 from arftool.errors import ArfError
@@ -16,7 +16,7 @@ from arftool.growth.plan import Sample
 from arftool.model.schema import Dataset
 from arftool.model.splits import Splits
 from arftool.options.settings import Settings
-from arftool.outcomes import outcome_of
+from arftool.outcomes import Outcome, outcome_of
 from arftool.prediction.votes import Votes
 from arftool.splitting.predictors import Predictors, sort_integers
 from arftool.workers import Workers, batches
@@ -73,10 +73,14 @@ def grow_forest(
 def _grove(
     data: Dataset, predictors: Predictors, matrix: Floats, settings: Settings, batch: range
 ) -> _Grove:
-    """A row that is drawn several times enters its tree once, with that weight."""
+    """A row that is drawn several times enters its tree once, with that weight. Clusters are
+    drawn whole."""
     size, random = len(data), stream(settings.seed, "forest", batch.start)
     outcome = outcome_of(data)
-    drawn = np.array([np.bincount(random.integers(size, size=size), None, size) for _ in batch])
+    count = int((units := units_of(data)).max()) + 1
+    drawn = np.array(
+        [np.bincount(random.integers(count, size=count), None, count)[units] for _ in batch]
+    )
     in_bag = drawn > 0
     sample = Sample(in_bag.nonzero()[1], in_bag.sum(axis=1), drawn[in_bag].astype(np.float64))
     grown = grow(predictors, outcome, plan_for(settings, data.schema), sample, random=random)
@@ -91,14 +95,18 @@ def _grove(
     most = max(IMPORTANCE_ROWS // settings.ntree, 200)
     shuffled = sort_integers(trees << 20 | random.integers(1 << 20, size=len(trees)))[0]
     tried = shuffled[ranges(starts[:-1], np.minimum(size - sample.sizes, most))]
-    before = outcome.take(rows[tried]).losses(predicted[tried])
+    before = _costs(outcome.take(rows[tried]), predicted[tried])
     journeys, nodes = _first_uses(splits, matrix, rows[tried], trees[tried])
     variables, own_rows = splits.variable[nodes], rows[tried][journeys]
     swapped = (variables, random.integers(size, size=len(journeys)))
     after = values.take(splits.route(matrix, own_rows, nodes, swapped))
-    changes = outcome.take(own_rows).losses(after) - before[journeys]
+    changes = _costs(outcome.take(own_rows), after) - before[journeys]
     rises = np.bincount(variables, changes, len(predictors)).astype(np.float64)
     return _Grove(splits, values, unseen, len(tried), float(before.sum()), rises)
+
+
+def _costs(outcome: Outcome, predicted: Floats) -> Floats:
+    return outcome.weighted(outcome.losses(predicted))
 
 
 def _first_uses(splits: Splits, matrix: Floats, rows: Ints, roots: Ints) -> tuple[Ints, Ints]:

@@ -96,11 +96,21 @@ def fit_additive(
     fixed: Sequence[Floats],
     forced: int = 0,
     free: float = 1e4,
+    weights: Floats | None = None,
 ) -> AdditiveFit:
     """The `fixed` columns are not shrunk, nor are the linear parts of the first `forced` terms.
     The first fixed column is the constant. `free` is the prior variance of what is not shrunk."""
     size, unit = len(fixed[0]), family.unit
-    residuals, information = family.at(predictor := np.zeros(size))
+
+    def at(predictor: Floats) -> tuple[Floats, Floats]:
+        residuals, information = family.at(predictor)
+        return (
+            (residuals, information)
+            if weights is None
+            else (residuals * weights, information * weights)
+        )
+
+    residuals, information = at(predictor := np.zeros(size))
     used = _most_telling(terms, forced, residuals, information)
     design = _Design([terms[index] for index in used], fixed, forced)
     variances = np.where(design.free, free, 0.05) * unit**2
@@ -129,7 +139,7 @@ def fit_additive(
         length = min(1, 1.5 / max(moved, 1e-9))
         coefficients, freedom = coefficients + length * (fitted - coefficients), shares.sum()
         predictor = np.clip(predictor + length * change, -30 * unit, 30 * unit)
-        residuals, information = family.at(predictor)
+        residuals, information = at(predictor)
         if round_ and moved < (min(0.03, 1 / np.sqrt(size)) if terms else 1e-4):
             break
     strengths = np.zeros(len(terms))

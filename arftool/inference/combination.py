@@ -34,7 +34,7 @@ class Allowed:
     """The splits that may be made. `signs` is 2 if another tree tests the same cuts and trends,
     and the opposite intervals."""
 
-    min_size: int
+    min_size: Floats | int
     intervals: bool
     signs: int = 1
 

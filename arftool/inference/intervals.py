@@ -22,10 +22,15 @@ def mean_at(values: Floats, deviates: Floats) -> Floats:
     if not (spread := math.sqrt(np.einsum("i,i", centred, centred) / len(values))):
         return values[0] + 0 * deviates
     t = deviates * (1 + (deviates**2 + 1) / (4 * freedom))
-    centred /= spread
-    bend = np.einsum("i,i,i", centred, centred, centred) / len(values) ** 1.5 * 2 / 3
-    reach = np.expm1(np.minimum(bend * t, 50)) / bend if abs(bend) > 1e-9 else t
-    return values.mean() + reach * spread / math.sqrt(freedom)
+    return values.mean() + bent(t, centred / spread, len(values)) * spread / math.sqrt(freedom)
+
+
+def bent(t: Floats, standardised: Floats, rows: float) -> Floats:
+    """So many standard errors of the mean of these values, bent for their skew. They are worth
+    that many independent `rows`."""
+    skew = np.einsum("i,i,i", standardised, standardised, standardised) / len(standardised)
+    bend = skew / math.sqrt(rows) * 2 / 3
+    return np.expm1(np.minimum(bend * t, 50)) / bend if abs(bend) > 1e-9 else t
 
 
 def student(values: Floats) -> Interval:
@@ -47,7 +52,7 @@ def sign_test(values: Floats) -> Interval:
     return low, high
 
 
-def wilson(rate: Floats | float, count: np.ndarray | int, deviate: Floats | float) -> Floats:
+def wilson(rate: Floats | float, count: np.ndarray | float, deviate: Floats | float) -> Floats:
     """The end of Wilson's (1927) interval at a normal deviate, which is negative for the lower."""
     weight = deviate**2 / count
     error = np.sqrt((rate * (1 - rate) + weight / 4) / count)

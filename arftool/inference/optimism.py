@@ -28,6 +28,8 @@ class Optimism:
     bounds: float
     passing: float
     share: float
+    inflation: float = 1.0
+    """How many times weights and clusters enlarge the variance that the information gives."""
 
     def of_contrast(self) -> tuple[float, float, float]:
         """How far the corrected figure is below the one seen, how far the near end of its interval

@@ -1,7 +1,7 @@
 """Censored times: Kaplan–Meier curves, restricted means, hazard ratios and concordance."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,29 +18,43 @@ class Times:
     event_times: Floats
     steps: Ints
     events: Floats
+    weights: Floats | None = None
 
     @classmethod
-    def of(cls, times: Floats, events: Floats) -> "Times":
+    def of(cls, times: Floats, events: Floats, weights: Floats | None = None) -> "Times":
         """`events` is 1 where the time ended in the event, and 0 where it was censored."""
         distinct, places = np.unique(times, return_inverse=True)
         has_event = np.bincount(places, events, len(distinct)) > 0
-        return cls(distinct[has_event], has_event.cumsum().take(places), events)
+        return cls(distinct[has_event], has_event.cumsum().take(places), events, weights)
 
     def take(self, rows: Ints | Bools) -> "Times":
         """Some of the rows, with only their own event times."""
         steps, events = taken(self.steps, rows), taken(self.events, rows)
+        weights = None if self.weights is None else taken(self.weights, rows)
         if 30 * len(steps) < len(self.event_times):
             own = np.unique(steps[events > 0])
-            return Times(self.event_times[own - 1], own.searchsorted(steps, "right"), events)
+            return Times(
+                self.event_times[own - 1], own.searchsorted(steps, "right"), events, weights
+            )
         has_event = np.zeros(len(self.event_times) + 1, bool)
         has_event[steps.compress(events > 0)] = True
         return Times(
-            self.event_times.compress(has_event[1:]), has_event.cumsum().take(steps), events
+            self.event_times.compress(has_event[1:]),
+            has_event.cumsum().take(steps),
+            events,
+            weights,
         )
 
+    def weighted(self, weights: Floats | None) -> "Times":
+        """With these weights in place of its own."""
+        return replace(self, weights=weights)
+
     def totals(self, weights: np.ndarray | None = None) -> tuple[Floats, Floats]:
-        """The events at each event time, and the rows at risk just before it."""
+        """The events at each event time, and the rows at risk just before it. The `weights`
+        multiply the rows' own."""
         size = len(self.event_times) + 1
+        if self.weights is not None:
+            weights = self.weights if weights is None else weights * self.weights
         events = np.bincount(
             self.steps, self.events if weights is None else self.events * weights, size
         )
@@ -58,11 +72,10 @@ class KaplanMeier:
     """The survival curve of some rows."""
 
     times: Times
-    weights: Floats | None = None
 
     @lazy
     def _totals(self) -> tuple[Floats, Floats]:
-        events, at_risk = self.times.totals(self.weights)
+        events, at_risk = self.times.totals()
         return events, np.maximum(at_risk, 1e-300)
 
     @lazy
@@ -101,7 +114,9 @@ class KaplanMeier:
         jump = areas[1:] / np.maximum(at_risk - events, 1e-9) * (at_risk - events > 1e-9)
         expected = np.append(0, (jump * events / at_risk).cumsum())
         influence = expected.take(steps) - np.append(0, jump).take(steps) * self.times.events
-        return areas[0] + len(steps) * influence
+        return areas[0] + influence * (
+            len(steps) if self.times.weights is None else self.times.weights.sum()
+        )
 
     @lazy
     def _greenwood(self) -> Floats:
@@ -115,22 +130,19 @@ class KaplanMeier:
         return (self.survival * np.diff(edges))[::-1].cumsum()[::-1]
 
 
-def log_hazard_ratio(
-    times: Times, first: Bools, weights: Floats | None = None
-) -> tuple[float, float] | None:
+def log_hazard_ratio(times: Times, first: Bools) -> tuple[float, float] | None:
     """Of the `first` rows against the others, and its variance: Cox's, with Efron's ties.
 
     If one group has no event while both are at risk, each is given half an event more.
     """
-    (deaths, at_risk), (d1, n1) = (
-        times.totals(weights),
-        times.totals(first * (1.0 if weights is None else weights)),
-    )
+    (deaths, at_risk), (d1, n1) = times.totals(), times.totals(first * 1.0)
     d0, n0 = np.maximum(deaths - d1, 0), at_risk - n1
     (shared,) = ((d1 + d0 > 0) & (n1 > 1e-9) & (n0 > 1e-9)).nonzero()
     if not len(shared):
         return None
-    tied = np.rint(d1 + d0 if weights is None else times.totals()[0]).astype(np.int64)[shared]
+    tied = np.rint(deaths if times.weights is None else times.weighted(None).totals()[0]).astype(
+        np.int64
+    )[shared]
     at, gone = shared.repeat(tied), ranges(0 * tied, tied) / tied.repeat(tied)
     odds = (n1[at] - gone * d1[at]) / (n0[at] - gone * d0[at])
     each, observed, others = (d1 + d0)[at] / tied.repeat(tied), d1[shared].sum(), d0[shared].sum()
@@ -147,6 +159,19 @@ def log_hazard_ratio(
         if abs(step) < 1e-5:
             break
     return estimate, float(1 / information)
+
+
+def cox_scores(times: Times, first: Bools, estimate: float) -> Floats:
+    """Each row's weighted part in the score for the log hazard ratio (Lin and Wei 1989)."""
+    risk = np.exp(estimate * first)
+    at_risk = np.maximum(times.totals(risk)[1], 1e-300)
+    share, hazards = times.totals(risk * first)[1] / at_risk, times.totals()[0] / at_risk
+    seen, whole, shared = (
+        np.append(0, each).take(times.steps)
+        for each in (share, hazards.cumsum(), (share * hazards).cumsum())
+    )
+    scores = times.events * (first - seen) - risk * (first * whole - shared)
+    return scores if times.weights is None else scores * times.weights
 
 
 def concordance(times: Times, risk: Floats) -> float:

@@ -50,6 +50,13 @@ def student_deviate(t: Floats, freedom: Floats) -> Floats:
     return np.sign(t) * np.sqrt(freedom * np.log1p(t * t / freedom) * (1 - 1 / (2 * freedom)))
 
 
+def student_of(deviate: Floats, freedom: float) -> Floats:
+    """The inverse of `student_deviate`."""
+    return np.sign(deviate) * np.sqrt(
+        freedom * np.expm1(np.minimum(deviate**2 / (freedom - 0.5), 50))
+    )
+
+
 def log_bernstein_tail(total: Floats, drawn: Floats, largest: Floats) -> Floats:
     """An upper bound for standardised values no further from 0 than `largest` (Hoeffding 1963)."""
     return -total * total / (2 * (drawn + largest * total / 3))

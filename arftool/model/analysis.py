@@ -46,6 +46,8 @@ class Analysis(Fit):
     predicts_from_leaves: bool = True
     """If not, a row's prediction is that of its last node in the simple tree."""
     trial: Trial | None = None
+    clusters: int | None = None
+    """Those of the rows that the model was grown on."""
 
     @property
     def headlines(self) -> list[Subset]:

@@ -93,6 +93,11 @@ def merged(conditions: Iterable[Condition]) -> Rule:
     return tuple(by_variable.values())
 
 
+def variables_of(rule: Rule) -> list[int]:
+    """The predictors in a rule."""
+    return [condition.variable for condition in rule]
+
+
 def selected(rule: Rule, columns: Sequence[Floats]) -> Bools:
     """The rows that meet every condition."""
     met = np.ones(len(columns[0]), bool)

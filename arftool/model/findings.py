@@ -49,6 +49,8 @@ class Subset:
     """False in a model of format 1, whose p-values are those of the split."""
     contrast: Contrast | None = None
     """For a comparison. The interval is then for its effect."""
+    clusters: int | None = None
+    weighted_share: float | None = None
 
     @property
     def figure(self) -> float:

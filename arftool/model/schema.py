@@ -1,11 +1,12 @@
 """The variables of an analysis, and the arrays that hold their values."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
 from arftool.arrays import Floats
+from arftool.model.design import Design
 from arftool.model.precision import Precision
 
 Kind = Literal["numeric", "date", "datetime", "factor", "ordered"]
@@ -88,6 +89,24 @@ class Flag:
 
 
 @dataclass(frozen=True)
+class Sampling:
+    """Why the rows are not independent and alike, if they are not.
+
+    `kind` says what holds rows together: the `columns` that were given or that name a subject,
+    being copies of each other, or lying close in the series that the one column dates.
+    """
+
+    kind: Literal["", "given", "subjects", "copies", "series"] = ""
+    columns: tuple[str, ...] = ()
+    noun: str = "cluster"
+    """What one cluster is."""
+    weights: Variable | None = None
+    strata: Variable | None = None
+    correlation: float = 0.0
+    """In a series, that of each residual with the next."""
+
+
+@dataclass(frozen=True)
 class Schema:
     """What is explained, by what, and all that is needed to read new data the same way.
 
@@ -108,6 +127,9 @@ class Schema:
     scale: Scale | None = None
     """How effects are compared, if any of those four is given."""
     horizon: float | None = None
+    sampling: Sampling = Sampling()
+    unit: str = "row"
+    """What a row is."""
 
     @property
     def flags(self) -> list[Flag]:
@@ -133,7 +155,7 @@ class Source:
     notes: tuple[str, ...] = ()
     """Sentences on what was assumed, merged or left out in reading."""
     repeated_subjects: str | None = None
-    """A column of subject identifiers, if some subjects have several of the rows used."""
+    """A column of subject identifiers, if some have several rows and the tests ignore that."""
     left_out: tuple[tuple[int, str], ...] = ()
     """Counts of further rows that were not used, each with its reason."""
 
@@ -147,9 +169,13 @@ class Dataset:
     response: Floats
     source: Source = Source()
     roles: dict[str, Floats] = field(default_factory=dict)
-    """By name, the schema's flags as 1 and 0, its exposure, and the columns adjusted for."""
+    """By name, the schema's flags as 1 and 0, its exposure and weights, and the columns adjusted
+    for."""
     subgroups: tuple[tuple[Variable, Floats], ...] = ()
     """The columns named in advance for the table of effects."""
+    design: Design | None = None
+    clock: tuple[str, Floats] | None = None
+    """A column that puts the rows in order of time, until it is known whether that matters."""
     outcomes: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
     """Kept here by `outcome_of`, as some take a regression to make."""
 
@@ -160,5 +186,5 @@ class Dataset:
         columns = tuple(column[rows] for column in self.columns)
         roles = {name: values[rows] for name, values in self.roles.items()}
         subgroups = tuple((variable, values[rows]) for variable, values in self.subgroups)
-        response = self.response[rows]
-        return replace(self, columns=columns, response=response, roles=roles, subgroups=subgroups)
+        design, origin = self.design and self.design.take(rows), (self.source, roles, subgroups)
+        return Dataset(self.schema, columns, self.response[rows], *origin, design)

@@ -58,6 +58,15 @@ class Node(Struct, frozen=True, omit_defaults=True, gc=False):
     """A treatment's effect in the node, or the node's own beyond the columns adjusted for."""
     events: float | None = None
     survival: float | None = None
+    se: float | None = None
+    """With weights or clusters, the standard error of a mean or rate."""
+    shares: tuple[float, ...] | None = None
+    """With weights, the share at each level of a categorical response."""
+
+    @property
+    def class_shares(self) -> tuple[float, ...]:
+        """Of the levels of a categorical response."""
+        return self.shares or tuple(count / self.n for count in self.counts)
 
     @property
     def lost_to_junk(self) -> bool:

@@ -93,6 +93,17 @@ class Settings:
         "trial", parsing.text, "COLUMN", "The response is a count, over this much exposure.",
         methods=TREES)
 
+    cluster: str | None = _option(
+        "design", parsing.text, "COLUMN|none",
+        "Rows with the same value are not independent, as a patient's visits are not. Default: the "
+        "subject, where subjects repeat.")
+    weights: str | None = _option("design", parsing.text, "COLUMN|none", "Sampling weights.")
+    strata: str | None = _option(
+        "design", parsing.text, "COLUMN|none",
+        "A survey's or a randomization's strata. Clusters are numbered within them.")
+    unit: str | None = _option(
+        "design", parsing.text, "WORD",
+        "What a row is, for the text. Default: a patient or a visit, where the data shows it.")
     method: str = _choice("method", TREES, "The split rule.", default="ARF", methods=TREES)
     criterion: str | None = _choice(
         "method", NUMERIC_CRITERIA + CLASS_CRITERIA,

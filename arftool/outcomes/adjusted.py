@@ -8,6 +8,7 @@ import numpy as np
 from arftool.arrays import Bools, Floats
 from arftool.inference.additive import fit_additive
 from arftool.inference.effects import Estimate
+from arftool.inference.surveys import linearized
 from arftool.model.effects import Group
 from arftool.model.schema import Dataset, Scale
 from arftool.outcomes.base import Outcome
@@ -35,7 +36,8 @@ class Adjusted(Wrapping):
         if len(data):
             family, columns = base.family(scale), data.schema.adjust
             terms = terms_of((each, data.roles[each.name]) for each in columns)
-            predictor = fit_additive(family, terms, [np.ones(len(data))], len(terms)).predictor
+            fixed, weights = [np.ones(len(data))], base.sampling_weights
+            predictor = fit_additive(family, terms, fixed, len(terms), weights=weights).predictor
             scores, expected, alike = (
                 family.at(predictor),
                 family.means(predictor),
@@ -44,7 +46,9 @@ class Adjusted(Wrapping):
         own: dict[str, Any] = {"predictor": predictor, "expected": expected, "alike": alike}
         if isinstance(base, Scored):
             own |= {"lean": base.lean, "hazards": base.hazards}
-        return cls(**cls.fields_of(*scores), scale=scale, base=base, sought=sought, **own)
+        return cls(
+            **cls.fields_of(*scores, data.design), scale=scale, base=base, sought=sought, **own
+        )
 
     @lazy
     def terms(self) -> Terms:
@@ -56,8 +60,8 @@ class Adjusted(Wrapping):
     def group(self) -> Group:
         if not len(self):
             return super().group()
-        share = self.expected[self.rows].sum() / (self.alike[self.rows].sum() or 1)
-        whole = self._average * share if self._average else self.expected[self.rows].mean()
+        expected, alike = (self.average_of(x[self.rows]) for x in (self.expected, self.alike))
+        whole = self._average * expected / (alike or 1) if self._average else expected
         return replace(super().group(), expected=float(whole))
 
     def own_effect(self) -> float | None:
@@ -74,10 +78,14 @@ class Adjusted(Wrapping):
         columns = np.array(
             [np.ones(len(self)), inside, (fixed - fixed.mean()) / (fixed.std() or 1)]
         )
-        fit = fit_additive(family, [], list(columns), free=25.0 if self._measure.ratio else 1e8)
-        residuals, information = family.at(fit.predictor)
+        free, weights = 25.0 if self._measure.ratio else 1e8, self.sampling_weights
+        fit = fit_additive(family, [], list(columns), free=free, weights=weights)
+        residuals, information = map(self.weighted, family.at(fit.predictor))
         bread = np.linalg.pinv((columns * information) @ columns.T)[1]
-        variance = float((((bread @ columns) * residuals) ** 2).sum())
+        influence = (bread @ columns) * residuals
+        if self.design:
+            return linearized(float(fit.fixed[1]), influence, self.design, (inside, ~inside))
+        variance = float((influence**2).sum())
         return Estimate(
             float(fit.fixed[1]), variance if family.free_dispersion else max(variance, bread[1])
         )

@@ -8,7 +8,9 @@ import numpy as np
 
 from arftool.arrays import Floats
 from arftool.inference.additive import Term, fit_additive
+from arftool.inference.dependence import worth_of
 from arftool.inference.families import Logistic
+from arftool.model.design import Design
 from arftool.model.effects import Imbalance
 from arftool.model.schema import Variable
 
@@ -25,20 +27,30 @@ class Balance:
 
     @classmethod
     def of(
-        cls, treated: Floats, terms: Sequence[Term], columns: Sequence[tuple[Variable, Floats]]
+        cls,
+        treated: Floats,
+        terms: Sequence[Term],
+        columns: Sequence[tuple[Variable, Floats]],
+        design: Design | None,
     ) -> "Balance":
         """The `terms` are those of the `columns`."""
         family, share = Logistic(treated), np.full(len(treated), treated.mean())
         if not 0 < share[0] < 1:
             return cls(share)
         residuals, information = family.at(0 * share)
+        worth = worth_of(design, treated) if design else None
+        if worth is not None:
+            residuals = (residuals - np.average(residuals, weights=worth)) * worth
+            information = information * worth
         z = np.array([deviate(term, residuals, information) for term in terms])
         # One variable may stand out, or many may lean a little.
         squares = float((np.maximum(z, 0) ** 2).sum())
         single = len(z) * math.erfc(z.max() / math.sqrt(2)) < UNBALANCED_P
         if not single and squares < 2.5 * len(z) + 8:
             return cls(share)
-        chance = family.means(fit_additive(family, terms, [np.ones(len(share))]).predictor)
+        chance = family.means(
+            fit_additive(family, terms, [np.ones(len(share))], weights=worth).predictor
+        )
         worst = np.argsort(-z.round(6), kind="stable")[: min(max((z > 2.58).sum(), 1), MOST_SHOWN)]
         return cls(chance, tuple(_described(columns[each], treated > 0) for each in worst))
 

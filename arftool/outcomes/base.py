@@ -94,7 +94,7 @@ class Outcome(Estimating):
 
     def node_losses(self, figures: NodeFigures, nodes: Ints) -> Floats:
         """What it costs to put each row in one of the grown `nodes`, for choosing a tree's size."""
-        return self.losses(figures.mean[nodes])
+        return self.weighted(self.losses(figures.mean[nodes]))
 
     def error(self, loss: Any) -> Any:
         """A mean loss, or an array of them, on the scale on which errors are reported."""
@@ -102,7 +102,7 @@ class Outcome(Estimating):
 
     def error_of(self, predicted: Floats | float) -> float:
         """The error of these predictions of the rows."""
-        return float(self.error(self.losses(predicted).mean()))
+        return float(self.error(self.average_of(self.losses(predicted))))
 
     def concordance(self, predicted: Floats) -> float | None:
         """The share of pairs of rows that these predictions order rightly, where that is asked."""

@@ -37,7 +37,7 @@ class Classes(Outcome):
 
     def target(self, name: str | None) -> Outcome:
         has_level = self.values == self.levels.index(name)
-        return Rate(has_level.astype(np.float64), self.starts, self.weights)
+        return Rate(has_level.astype(np.float64), self.starts, self.weights, self.design)
 
     def check(self, settings: Settings, name: str) -> None:
         fits = settings.criterion in (None, *CLASS_CRITERIA)
@@ -66,8 +66,15 @@ class Classes(Outcome):
     def target_means(self, figures: NodeFigures, target: int) -> Floats:
         return figures.shares[self.levels.index(self.sought[target])]
 
-    def class_counts(self, nodes: NodeRows) -> Ints:
-        return nodes.counts(self.values, self.slots)
+    def class_figures(self, nodes: NodeRows) -> dict[str, Any]:
+        figures: dict[str, np.ndarray] = {"counts": nodes.counts(self.values, self.slots)}
+        if (weights := self.sampling_weights) is not None:
+            codes = self.values.astype(np.int64)
+            totals = np.array(
+                [np.bincount(codes[x], weights[x], self.slots) for x in nodes.members()]
+            )
+            figures["shares"] = totals / totals.sum(axis=1, keepdims=True)
+        return {name: list(map(tuple, each.tolist())) for name, each in figures.items()}
 
     @property
     def slots(self) -> int:
@@ -83,7 +90,7 @@ class Classes(Outcome):
         return self.decided(figures.shares)
 
     def tree_averages(self, tree: Tree) -> Floats:
-        return np.array([node.counts for node in tree.nodes]).T / [node.n for node in tree.nodes]
+        return np.array([node.class_shares for node in tree.nodes]).T
 
     def columns(
         self, averages: Floats, response: Variable, by_tree: bool, shares: bool
@@ -97,7 +104,7 @@ class Classes(Outcome):
         return {"prediction": prediction} | {f"share_{level}": each for level, each in by_level}
 
     def guess(self) -> float:
-        return float(np.bincount(self.values.astype(np.int64)).argmax())
+        return float(np.bincount(self.values.astype(np.int64), self.sampling_weights).argmax())
 
     def losses(self, predicted: Floats | float) -> Floats:
         return (self.values != predicted).astype(np.float64)
@@ -105,7 +112,7 @@ class Classes(Outcome):
     def node_losses(self, figures: NodeFigures, nodes: Ints) -> Floats:
         """The squared error of the class shares. Misclassification would hide a rare class."""
         own = figures.shares[self.values.astype(np.int64), nodes]
-        return 1 - 2 * own + (figures.shares**2).sum(axis=0)[nodes]
+        return self.weighted(1 - 2 * own + (figures.shares**2).sum(axis=0)[nodes])
 
     def error(self, loss: Any) -> Any:
         return loss

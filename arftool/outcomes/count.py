@@ -8,6 +8,8 @@ import numpy as np
 from arftool.arrays import Bools, Floats
 from arftool.inference.effects import DIFFERENCE, Estimate, Measure, rates_versus
 from arftool.inference.families import Additive, Family, NegativeBinomial
+from arftool.inference.surveys import rates_influence
+from arftool.model.design import Design
 from arftool.model.effects import Group
 from arftool.model.schema import Scale
 from arftool.outcomes.base import Outcome
@@ -34,13 +36,13 @@ class Count(Scored):
     noun: ClassVar[str] = "a count over an exposure"
 
     @classmethod
-    def of(cls, counts: Floats, exposure: Floats, scale: Scale) -> "Count":
+    def of(cls, counts: Floats, exposure: Floats, scale: Scale, design: Design | None) -> "Count":
         """The exposure must be positive."""
         scores = (
             _family(counts, exposure, scale).at(0 * counts) if len(counts) else (counts, counts)
         )
         own: dict[str, Any] = {"counts": counts, "exposure": exposure}
-        return cls(**cls.fields_of(*scores), scale=scale, lean=int(scale == "ratio"), **own)
+        return cls(**cls.fields_of(*scores, design), scale=scale, lean=int(scale == "ratio"), **own)
 
     @lazy
     def terms(self) -> Terms:
@@ -57,10 +59,10 @@ class Count(Scored):
 
     @property
     def plain(self) -> Outcome:
-        return Mean(np.divide(*self._own), self.starts)
+        return Mean(np.divide(*self._own), self.starts, design=self.design)
 
     def estimate(self) -> float:
-        return float(self._own[0].sum() / self._own[1].sum())
+        return self.average_of(self._own[0]) / self.average_of(self._own[1])
 
     def group(self) -> Group:
         return Group(len(self), self.estimate() if len(self) else None, float(self._own[0].sum()))
@@ -83,8 +85,13 @@ class Count(Scored):
     def family(self, scale: Scale) -> Family:
         return _family(*self._own, scale)
 
-    def versus(self, first: Bools, scale: Scale, weights: Floats | None = None) -> Estimate | None:
+    def contrast_of(self, first: Bools, scale: Scale, weights: Floats | None) -> Estimate | None:
         return rates_versus(*self._own, first, weights, scale == "ratio")
+
+    def influence(
+        self, first: Bools, scale: Scale, weights: Floats | None, found: Estimate
+    ) -> Floats | None:
+        return rates_influence(*self._own, first, weights, scale)
 
     def losses(self, predicted: Floats | float) -> Floats:
         return (self._own[0] - predicted * self._own[1]) ** 2

@@ -10,8 +10,10 @@ import numpy as np
 from arftool.arrays import Bools, Floats, Ints
 from arftool.inference.effects import DIFFERENCE, Estimate, Measure, rates_versus
 from arftool.inference.families import Additive, Family, NegativeBinomial
-from arftool.inference.intervals import ORDINARY, Interval, mean_at
+from arftool.inference.intervals import ORDINARY, Interval, bent, mean_at
 from arftool.inference.optimism import Optimism
+from arftool.inference.surveys import linearized, mean_of, quantiles, rates_influence
+from arftool.inference.tails import student_of
 from arftool.model.effects import Group, Trial
 from arftool.model.schema import Dataset, Scale
 from arftool.outcomes.scoring import NodeFigures, Scoring
@@ -41,11 +43,44 @@ class Estimating(Scoring):
 
     def estimate(self) -> float:
         """The figure that stands for all these rows."""
-        return float(self.values.mean())
+        return self.average_of(self.values)
+
+    @property
+    def sampling_weights(self) -> Floats | None:
+        """Those that figures are weighted by, which the search's `weights` need not be."""
+        return None if self.design is None else self.design.weights
+
+    def weighted(self, values: Floats) -> Floats:
+        """Something that every row has, times its weight."""
+        return values if self.sampling_weights is None else values * self.sampling_weights
+
+    def average_of(self, values: Floats) -> float:
+        """The weighted mean of something that every row has."""
+        weights = self.sampling_weights
+        return float(
+            values.mean() if weights is None else np.einsum("i,i", values, weights) / weights.sum()
+        )
+
+    @lazy
+    def designed(self) -> tuple[Estimate, float]:
+        """For rows that have a design: their mean, and how many independent rows it is worth."""
+        assert self.design
+        mean = mean_of(self.values, self.design)
+        spread = self._variance
+        varies = mean.variance > 1e-12 * spread / len(self) > 0
+        return mean, spread / mean.variance if varies else mean.freedom + 1
+
+    @lazy
+    def _variance(self) -> float:
+        return self.average_of((self.values - self.average_of(self.values)) ** 2)
 
     def shifted(self, deviates: Floats) -> Floats:
         """Confidence limits for `estimate` at these normal deviates, below it if negative."""
-        return mean_at(self.values, deviates)
+        if self.design is None:
+            return mean_at(self.values, deviates)
+        (mean, rows), centred = self.designed, self.values - self.values.mean()
+        t = student_of(deviates, mean.freedom)
+        return mean.value + bent(t, centred / (centred.std() or 1), rows) * mean.error
 
     @property
     def has_interval(self) -> bool:
@@ -66,7 +101,12 @@ class Estimating(Scoring):
 
     def detectable(self, deviate: float, share: float) -> float:
         """How far a `share` of the rows must be above the others for this z score."""
-        return deviate * self.figures.sd.item() / math.sqrt(len(self) * share * (1 - share))
+        return deviate * self.figures.sd.item() / math.sqrt(self.even_rows * share * (1 - share))
+
+    @property
+    def even_rows(self) -> float:
+        """How many rows of equal weight these are worth."""
+        return len(self) / (self.design.unevenness if self.design else 1)
 
     def figure_of(self, inside: Bools) -> float | None:
         """What stands for some of the rows in a finding."""
@@ -101,16 +141,30 @@ class Estimating(Scoring):
 
     def node_figures(self, nodes: NodeRows) -> dict[str, Any]:
         """The fields of `Node` that hold figures, each with a value for every node."""
-        figures = nodes.figures
-        return {"mean": figures.mean, "sd": figures.sd, "median": nodes.medians(self.values)}
+        if self.design is None:
+            figures = nodes.figures
+            return {"mean": figures.mean, "sd": figures.sd, "median": nodes.medians(self.values)}
+        own = [self.take(rows) for rows in nodes.members()]
+        return {
+            "mean": [each.designed[0].value for each in own],
+            "se": [each.designed[0].error for each in own],
+            "sd": [math.sqrt(each._variance) for each in own],
+            "median": [each.median() for each in own],
+        }
+
+    def median(self) -> float:
+        """The weighted median of the values."""
+        if self.sampling_weights is None:
+            return float(np.median(self.values))
+        return float(quantiles(self.values, self.sampling_weights, np.array(0.5)))
 
     def trial(self, data: Dataset, p_values: Sequence[float]) -> Trial | None:
         """What there is to say of a treatment. `p_values` are the predictors' adjusted ones."""
         return None
 
-    def class_counts(self, nodes: NodeRows) -> Ints:
-        """Each node's rows in each class, shaped (nodes, classes)."""
-        return np.zeros((len(nodes.figures.mean), 0), np.int64)
+    def class_figures(self, nodes: NodeRows) -> dict[str, Any]:
+        """The fields of `Node` that are about all classes."""
+        return {"counts": [()] * len(nodes.figures.mean)}
 
     # Being compared. An outcome that wraps this one, such as a treatment's effect, asks for these.
 
@@ -127,8 +181,28 @@ class Estimating(Scoring):
         )
 
     def versus(self, first: Bools, scale: Scale, weights: Floats | None = None) -> Estimate | None:
-        """The `first` rows against the others, unless one side has too little to tell."""
+        """The `first` rows against the others, unless one side has too little to tell. The
+        `weights` multiply any that the rows have."""
+        if self.design is None:
+            return self.contrast_of(first, scale, weights)
+        weights = self.design.weighted(weights)
+        found = self.contrast_of(first, scale, weights)
+        if not (found and self.design.enough(first, 2) and self.design.enough(~first, 2)):
+            return None
+        influence = self.influence(first, scale, weights, found)
+        if influence is None:
+            return found
+        return linearized(found.value, influence, self.design, (first, ~first))
+
+    def contrast_of(self, first: Bools, scale: Scale, weights: Floats | None) -> Estimate | None:
+        """The same for independent rows."""
         return rates_versus(self.values, None, first, weights, scale == "ratio")
+
+    def influence(
+        self, first: Bools, scale: Scale, weights: Floats | None, found: Estimate
+    ) -> Floats | None:
+        """Each row's, on the contrast that was `found`."""
+        return rates_influence(self.values, 1, first, weights, scale)
 
     def group(self) -> Group:
         """The rows' response, in brief."""

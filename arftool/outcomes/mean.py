@@ -6,6 +6,7 @@ import numpy as np
 
 from arftool.arrays import Floats
 from arftool.errors import ArfError, UsageError
+from arftool.inference.effects import DIFFERENCE
 from arftool.inference.intervals import Interval, student
 from arftool.model.schema import Variable
 from arftool.options.settings import CLASS_CRITERIA, Settings
@@ -33,7 +34,13 @@ class Mean(Outcome):
             )
 
     def interval(self) -> Interval:
-        return student(self.values) if self.has_interval else (None, None)
+        if not self.has_interval:
+            return None, None
+        if self.design is None:
+            return student(self.values)
+        effect = DIFFERENCE.effect(self.designed[0])
+        assert effect
+        return effect.low, effect.high
 
     def columns(
         self, averages: Floats, response: Variable, by_tree: bool, shares: bool

@@ -8,7 +8,10 @@ import numpy as np
 from arftool.arrays import Bools, Floats, by_item, run_starts
 from arftool.inference.comparison import Comparison, compare_scores
 from arftool.inference.intervals import Interval, sign_test
+from arftool.inference.surveys import quantiles
+from arftool.inference.tails import student_of
 from arftool.model.tree import Node
+from arftool.outcomes.base import Outcome
 from arftool.outcomes.mean import Mean
 from arftool.outcomes.terms import Terms
 from arftool.splitting.criteria import Statistics
@@ -39,23 +42,33 @@ class Median(Mean):
 
     def compare(self, higher: Bools) -> Comparison:
         """Ranks also differ where only the skew does, so the share above the median must too."""
-        ranks, middle = self._ranks, by_item(self._middle_ranks(), self.sizes)
-        above = Mean(np.sign(ranks.values - middle), self.starts).standardised()
-        confirming = compare_scores(above, higher, self.starts).exact + np.log(2)
-        return replace(ranks.compare(higher), confirming=confirming)
+        confirming = compare_scores(self.confirming_scores(), higher, self.starts).exact
+        return replace(self._ranks.compare(higher), confirming=confirming + np.log(2))
+
+    def confirming_scores(self) -> Floats:
+        above = np.sign(self._ranks.values - by_item(self._middle_ranks(), self.sizes))
+        return Mean(above, self.starts, self.weights).standardised()
 
     def estimate(self) -> float:
-        return float(np.median(self.values))
+        return self.median()
 
     def shifted(self, deviates: Floats) -> Floats:
-        return np.quantile(self.values, np.clip(0.5 + deviates / (2 * np.sqrt(len(self))), 0, 1))
+        """With a design, by Woodruff's (1952) method."""
+        rows: float = len(self)
+        if self.design:
+            share, rows = Mean(
+                (self.values > self.estimate()).astype(float), self.starts, None, self.design
+            ).designed
+            deviates = student_of(deviates, share.freedom)
+        shares = np.clip(0.5 + deviates / (2 * np.sqrt(rows)), 0, 1)
+        return quantiles(self.values, self.sampling_weights, shares)
 
     @property
     def has_interval(self) -> bool:
         return len(self) > 5
 
     def interval(self) -> Interval:
-        return sign_test(self.values)
+        return Outcome.interval(self) if self.design else sign_test(self.values)
 
     def detectable(self, deviate: float, share: float) -> float:
         """As for the mean of normal values with the same quartiles."""
@@ -79,7 +92,7 @@ class Median(Mean):
 
     def _middle_ranks(self) -> Floats:
         """The mid-rank that is nearest to each node's middle, which is that of its median."""
-        offsets = self._ranks.values - by_item((self.sizes + 1) / 2, self.sizes)
+        offsets = self._ranks.values - by_item((self.figures.weight + 1) / 2, self.sizes)
         nearest = np.minimum.reduceat(np.abs(offsets), self.starts[:-1])
         tied = np.where(np.abs(offsets) == by_item(nearest, self.sizes), self._ranks.values, np.nan)
         lowest, highest = (f.reduceat(tied, self.starts[:-1]) for f in (np.fmin, np.fmax))

@@ -13,6 +13,8 @@ from arftool.inference.effects import DIFFERENCE, Estimate, Measure, log_odds_ra
 from arftool.inference.families import Family, Logistic
 from arftool.inference.intervals import wilson
 from arftool.inference.moments import Moments
+from arftool.inference.surveys import rates_influence
+from arftool.inference.tails import student_of
 from arftool.model.effects import Group
 from arftool.model.schema import Scale
 from arftool.outcomes.base import Outcome
@@ -90,7 +92,10 @@ class Rate(Outcome):
         return (slope, absent / slope) if slope > 0 else (0.0, 0.0)
 
     def shifted(self, deviates: Floats) -> Floats:
-        return wilson(self.estimate(), len(self), deviates)
+        if self.design is None:
+            return wilson(self.estimate(), len(self), deviates)
+        mean, rows = self.designed
+        return wilson(min(mean.value, 1), rows, student_of(deviates, mean.freedom))
 
     @property
     def has_interval(self) -> bool:
@@ -100,7 +105,7 @@ class Rate(Outcome):
         """On the arcsine scale, where a rate's variance does not depend on it."""
         angle, gap = (
             math.asin(math.sqrt(self.estimate())),
-            deviate / 2 / math.sqrt(len(self) * share * (1 - share)),
+            deviate / 2 / math.sqrt(self.even_rows * share * (1 - share)),
         )
         high, low = (
             np.sin(np.clip([angle + (1 - share) * gap, angle - share * gap], 0, math.pi / 2)) ** 2
@@ -115,10 +120,15 @@ class Rate(Outcome):
         return 0.0, min(1.0, math.ceil(50 * self.estimate()) / 10)
 
     def node_figures(self, nodes: NodeRows) -> dict[str, Any]:
+        if self.design:
+            return super().node_figures(nodes)
         counts = nodes.counts(self.values, 2)
         rate = counts[:, 1] / counts.sum(axis=1)
         sd, median = np.sqrt(rate * (1 - rate)), (np.sign(rate - 0.5) + 1) / 2
         return {"mean": rate, "sd": sd, "median": median}
+
+    def median(self) -> float:
+        return float(np.sign(self.estimate() - 0.5) + 1) / 2
 
     def measure(self, scale: Scale) -> Measure:
         return Measure("odds ratio", True) if scale == "ratio" else DIFFERENCE
@@ -126,10 +136,17 @@ class Rate(Outcome):
     def family(self, scale: Scale) -> Family:
         return Logistic(self.values) if scale == "ratio" else super().family(scale)
 
-    def versus(self, first: Bools, scale: Scale, weights: Floats | None = None) -> Estimate | None:
+    def contrast_of(self, first: Bools, scale: Scale, weights: Floats | None) -> Estimate | None:
         if scale == "ratio":
             return log_odds_ratio(self.values, first, weights)
-        return super().versus(first, scale, weights)
+        return super().contrast_of(first, scale, weights)
+
+    def influence(
+        self, first: Bools, scale: Scale, weights: Floats | None, found: Estimate
+    ) -> Floats | None:
+        return rates_influence(
+            self.values, 1, first, weights, "odds" if scale == "ratio" else scale
+        )
 
     def group(self) -> Group:
         return replace(super().group(), events=float(self.values.sum()))

@@ -9,6 +9,7 @@ import numpy as np
 from arftool.arrays import Bools, Floats, Ints, by_item, sizes_of, starts_of, taken
 from arftool.inference.comparison import Comparison, compare_scores, shape_of
 from arftool.inference.moments import Moments
+from arftool.model.design import Design
 from arftool.splitting.criteria import Statistics
 from arftool.splitting.nodes import Scores
 from arftool.workers import lazy
@@ -41,6 +42,7 @@ class Scoring:
     values: Floats
     starts: Ints
     weights: Floats | None = None
+    design: Design | None = None
 
     additive: ClassVar[bool] = True
     """Whether no splits below a node can remove more impurity than the node has."""
@@ -53,7 +55,13 @@ class Scoring:
         values = taken(self.values, rows)
         starts = np.array([0, len(values)]) if sizes is None else starts_of(sizes)
         weights = None if self.weights is None else taken(self.weights, rows)
-        return replace(self, values=values, starts=starts, weights=weights)
+        design = self.design and self.design.take(rows)
+        return replace(self, values=values, starts=starts, weights=weights, design=design)
+
+    def emphasised(self, weights: Floats) -> Self:
+        """The outcome that is searched with these weights, which its design asks for."""
+        assert self.design
+        return replace(self, weights=weights, design=replace(self.design, emphasis=weights))
 
     def turned(self, sign: int) -> Self:
         """The outcome whose high values are this one's low values, if `sign` is -1."""
@@ -111,7 +119,7 @@ class Scoring:
         """For nodes grown on this outcome, the mean of one of its `targets`, by its index."""
         return figures.mean
 
-    # Testing and refining
+    # Testing and refining. Rows that have a design are first made `tested`.
 
     def excess(self, inside: Bools) -> Floats:
         """The sum of the standardised scores of the rows `inside`, in each node."""
@@ -120,6 +128,10 @@ class Scoring:
     def compare(self, higher: Bools) -> Comparison:
         """In each node, the one-sided test of the `higher` rows against the others."""
         return compare_scores(self.standardised(), higher, self.starts, self.information)
+
+    def confirming_scores(self) -> Floats | None:
+        """Other standardised scores, by which a finding must stand out too."""
+        return None
 
     @property
     def free_spread(self) -> bool:
@@ -140,7 +152,7 @@ class Scoring:
 
     def can_measure(self, rows: Ints) -> bool:
         """Whether a subset of these rows has enough of what its figures need."""
-        return True
+        return self.design is None or self.design.enough(rows)
 
     def contrast(self, higher: Moments, lower: Moments) -> float:
         """The z score of one set of rows against another. Neither may be empty."""

@@ -12,13 +12,16 @@ import numpy as np
 from arftool.arrays import Bools, Floats, Ints
 from arftool.inference.effects import DIFFERENCE, Estimate, Measure
 from arftool.inference.families import Additive, Family, ProportionalHazards
+from arftool.inference.surveys import rates_influence
 from arftool.inference.survival import (
     KaplanMeier,
     Times,
     concordance,
+    cox_scores,
     curves_cross,
     log_hazard_ratio,
 )
+from arftool.model.design import Design
 from arftool.model.effects import Group
 from arftool.model.schema import Scale
 from arftool.model.tree import Tree
@@ -64,9 +67,11 @@ class Time(Scored):
     noun: ClassVar[str] = "a censored time"
 
     @classmethod
-    def of(cls, times: Floats, events: Floats, scale: Scale, horizon: float) -> "Time":
+    def of(
+        cls, times: Floats, events: Floats, scale: Scale, horizon: float, design: Design | None
+    ) -> "Time":
         """`events` is 1 where the time ended in the event."""
-        ranked = Times.of(times, events)
+        ranked = Times.of(times, events, design.weights if design else None)
         expected = ranked.expected()
         scores = events - expected, expected
         if scale == "difference" and len(times):
@@ -78,7 +83,7 @@ class Time(Scored):
             "horizon": horizon,
         }
         return cls(
-            **cls.fields_of(*scores),
+            **cls.fields_of(*scores, design),
             scale=scale,
             lean=int(scale == "ratio"),
             hazards=scale == "ratio",
@@ -106,7 +111,7 @@ class Time(Scored):
 
     @property
     def plain(self) -> Outcome:
-        return Mean(self.times[self.rows], self.starts)
+        return Mean(self.times[self.rows], self.starts, design=self.design)
 
     @lazy
     def curve(self) -> KaplanMeier:
@@ -116,7 +121,9 @@ class Time(Scored):
     def estimate(self) -> float:
         if self.scale == "difference":
             return self.curve.restricted_mean(self.horizon)[0]
-        return float(self._own.events.sum() / (self.expected.take(self.rows).sum() or 1))
+        return self.average_of(self._own.events) / (
+            self.average_of(self.expected.take(self.rows)) or 1
+        )
 
     def group(self) -> Group:
         if not len(self):
@@ -148,9 +155,9 @@ class Time(Scored):
     def family(self, scale: Scale) -> Family:
         return _family(self._own, scale, self.horizon)
 
-    def versus(self, first: Bools, scale: Scale, weights: Floats | None = None) -> Estimate | None:
+    def contrast_of(self, first: Bools, scale: Scale, weights: Floats | None) -> Estimate | None:
         if scale == "ratio":
-            found = log_hazard_ratio(self._own, first, weights)
+            found = log_hazard_ratio(self._own.weighted(weights), first)
             return Estimate(*found) if found else None
         if first.all() or not first.any():
             return None
@@ -158,6 +165,18 @@ class Time(Scored):
             Estimate(*x.restricted_mean(self.horizon)) for x in self._curves(first, weights)
         )
         return one - other
+
+    def influence(
+        self, first: Bools, scale: Scale, weights: Floats | None, found: Estimate
+    ) -> Floats | None:
+        if scale == "ratio":
+            if not np.bincount(first, self._own.events).all():
+                return None
+            return cox_scores(self._own.weighted(weights), first, found.value) * found.variance
+        parts = np.empty(len(self))
+        for side, curve in zip((first, ~first), self._curves(first, weights), strict=True):
+            parts[side] = curve.pseudo_values(self.horizon)
+        return rates_influence(parts, 1, first, weights, scale)
 
     def crosses(self, other: Estimating) -> bool:
         assert isinstance(other, Time)
@@ -172,11 +191,8 @@ class Time(Scored):
     def error_of(self, predicted: Floats | float) -> float:
         return 1 - concordance(self._own, -np.broadcast_to(predicted, len(self)))
 
-    def _curves(self, first: Bools, weights: Floats | None = None) -> list[KaplanMeier]:
-        sides = (first, ~first)
-        return [
-            KaplanMeier(self._own.take(x), None if weights is None else weights[x]) for x in sides
-        ]
+    def _curves(self, first: Bools, weights: Floats | None) -> list[KaplanMeier]:
+        return [KaplanMeier(self._own.weighted(weights).take(side)) for side in (first, ~first)]
 
     @lazy
     def _own(self) -> Times:

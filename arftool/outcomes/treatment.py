@@ -16,6 +16,7 @@ from arftool.errors import ArfError
 from arftool.inference.additive import fit_additive
 from arftool.inference.effects import Estimate
 from arftool.inference.optimism import REACH, Optimism
+from arftool.model.design import FEWEST_CLUSTERS
 from arftool.model.effects import Arms, Group, Trial
 from arftool.model.schema import Dataset, Scale
 from arftool.options.settings import Settings
@@ -55,25 +56,30 @@ class Treatment(Wrapping):
         own: dict[str, Any] = {"scale": scale, "base": base, "sought": sought, "treated": arm > 0}
         if not len(data):
             return cls(
-                **cls.fields_of(ones, ones), **own, balance=Balance(ones), constant=0, prognostic=()
+                **cls.fields_of(ones, ones, None),
+                **own,
+                balance=Balance(ones),
+                constant=0,
+                prognostic=(),
             )
         columns = [(each, data.roles[each.name]) for each in schema.adjust]
-        columns += [
-            pair
-            for pair in zip(schema.predictors, data.columns, strict=True)
-            if pair[0] not in schema.adjust
-        ]
+        if schema.sampling.strata and data.design and data.design.strata is not None:
+            columns.append((schema.sampling.strata, data.design.strata.astype(float)))
+        forced = {variable.name for variable, _ in columns}
+        predictors = zip(schema.predictors, data.columns, strict=True)
+        columns += [pair for pair in predictors if pair[0].name not in forced]
         terms, family = terms_of(columns), base.family(scale)
-        balance = Balance.of(arm, terms, columns)
+        balance = Balance.of(arm, terms, columns, data.design)
         fixed = [ones, arm - arm.mean(), *[balance.chance - arm.mean()] * bool(balance.imbalances)]
-        fit = fit_additive(family, terms, fixed, len(schema.adjust), 100.0)
+        fit = fit_additive(family, terms, fixed, len(forced), 100.0, base.sampling_weights)
         residuals, information = family.at(fit.predictor)
-        lever = _lever(arm, balance.chance, fit.predictor - fit.fixed[1] * fixed[1], information)
+        prognosis = fit.predictor - fit.fixed[1] * fixed[1]
+        lever = _lever(arm, balance.chance, prognosis, base.weighted(information))
         strongest = np.argsort(-fit.strengths.round(6), kind="stable")
         telling = tuple(
             columns[at][0].name for at in strongest if fit.strengths[at] > _PROGNOSTIC_Z**2
         )
-        scores = cls.fields_of(lever * residuals, lever**2 * information)
+        scores = cls.fields_of(lever * residuals, lever**2 * information, data.design)
         return cls(
             **scores, **own, balance=balance, constant=float(fit.fixed[1]), prognostic=telling
         )
@@ -99,6 +105,11 @@ class Treatment(Wrapping):
                     f"The {title} arm has {counted(round(group.events), 'event')} of {name}, and "
                     f"at least {FEWEST_EVENTS} are needed to look for differences in the effect."
                 )
+        if self.design and not all(self.design.enough(x) for x in (self._arm, ~self._arm)):
+            raise ArfError(
+                f"An arm has under {FEWEST_CLUSTERS} clusters, which is too few to test. Pool arms "
+                "with --treated, or check --cluster."
+            )
         if self.balance.overlap() < LEAST_OVERLAP:
             names = [each.variable for each in self.balance.imbalances]
             raise ArfError(
@@ -113,6 +124,9 @@ class Treatment(Wrapping):
         inside = np.zeros(len(self), bool)
         inside[rows] = True
         if np.bincount(2 * inside + self._arm, minlength=4).min() < FEWEST_ROWS / 2:
+            return False
+        cells = (side & arm for side in (inside, ~inside) for arm in (self._arm, ~self._arm))
+        if self.design and not all(self.design.enough(each, 3) for each in cells):
             return False
         events = (self.take(side).observed.group().events for side in (inside, ~inside))
         enough = all(each is None or each >= 2 * FEWEST_EVENTS for each in events)
@@ -146,7 +160,8 @@ class Treatment(Wrapping):
         own, rest, nothing = self.take(inside), self.take(~inside), Estimate(0, 0)
         fair, others = (each.balanced_effect() or nothing for each in (own, rest))
         # The search saw the effect with the prognosis taken out, so it can flatter only that part.
-        searched = min(self._unit / math.sqrt(self.information.compress(inside).sum()), fair.error)
+        held = self.information.compress(inside).sum() / optimism.inflation
+        searched = min(self._unit / math.sqrt(held), fair.error)
         (shift, near, far), unseen = (
             optimism.of_subset(),
             REACH * math.sqrt(max(fair.variance - searched**2, 0)),

@@ -83,7 +83,11 @@ class Wrapping(Scored):
 
     def losses(self, predicted: Floats | float) -> Floats:
         effects = np.log(predicted) if self._measure.ratio else predicted
-        return (self.values - self.held * (effects - self._centre)) ** 2 / self.held.mean() ** 2
+        emphasis = (
+            1 if self.design is None or self.design.emphasis is None else self.design.emphasis
+        )
+        errors = (self.values - self.held * (effects - self._centre)) / emphasis
+        return errors**2 / self.held.mean() ** 2
 
     @property
     def _centre(self) -> float:

@@ -45,20 +45,49 @@ def rows_used(fit: Fit) -> str:
         if n
     ]
     if not reasons:
-        return f"All {counted(fit.rows, 'row')} were used; none was left out."
+        return f"All {counted(fit.rows, fit.schema.unit)} were used; none was left out."
     return f"Of {counted(source.rows_read, 'row')}, {fit.rows:,} were used. " + (
         f"Left out: {listed(reasons)}."
     )
 
 
+def design_sentence(fit: Fit) -> str:
+    """How the tests allow for the way that the rows were gathered. Empty if they need not."""
+    sampling, wording, parts = fit.schema.sampling, Wording.of(fit), []
+    clusters = fit.clusters if isinstance(fit, Analysis) else None
+    names, rows = listed([*map(clipped, sampling.columns)]), wording.rows(fit.rows, clusters)
+    whole = f"the tests treat each {sampling.noun} as a whole"
+    if sampling.kind == "subjects":
+        parts.append(f"{names} repeats, so these are {rows}, and {whole}. It is no predictor.")
+    elif sampling.kind == "given" and clusters:
+        parts.append(f"These are {rows} ({names}), and {whole}.")
+    elif sampling.kind == "copies":
+        parts.append(
+            f"More rows are exact copies than chance can explain: there are {rows}. The tests "
+            "count each once."
+        )
+    elif sampling.kind == "series":
+        parts.append(
+            f"In order of {names}, each row resembles the last (the residuals' correlation is "
+            f"{sampling.correlation:.2f}), and the tests allow for that."
+        )
+    if sampling.weights:
+        parts.append(
+            f"Figures are weighted by {clipped(sampling.weights.name)}, and counts are not."
+        )
+    if sampling.strata:
+        parts.append(f"The strata are those of {clipped(sampling.strata.name)}.")
+    return " ".join(parts)
+
+
 def repeats_warning(fit: Fit) -> str:
-    """Empty unless some subjects have several rows."""
+    """Empty unless some subjects have several rows, and the tests ignore that."""
     if not (column := fit.source.repeated_subjects):
         return ""
     return (
         f"Some values of {clipped(column)} have several rows, but the analysis treats each row as "
         "a separate subject. If they are the same subject's, it overstates the evidence, and "
-        "findings may be chance. Keep one row for each subject, with the config key “where”."
+        f"findings may be chance. Grow it again with --cluster {clipped(column)}."
     )
 
 
@@ -91,8 +120,10 @@ def finding(analysis: Analysis, subset: Subset) -> str:
     wording = Wording.of(analysis)
     inside = f", all within subset {subset.within}" if subset.within else ""
     test = ("nominal " if subset.p_adjusted is None else "") + p_statement(shown_p(subset))
-    share = percent(subset.n / analysis.rows)
-    text = f"In these {counted(subset.n, 'row')} ({share} of the data{inside}) "
+    share = f"{percent(subset.n / analysis.rows)} of the data"
+    if subset.weighted_share is not None:
+        share += f", and {percent(subset.weighted_share)} once weighted"
+    text = f"In these {wording.rows(subset.n, subset.clusters)} ({share}{inside}) "
     if subset.contrast:
         text += comparisons.figures(analysis, subset, subset.contrast, test)
     else:

@@ -44,6 +44,8 @@ def subsets_table(analysis: Analysis) -> Table:
     columns = SUBSET_COLUMNS + f" {CONTRAST_COLUMNS}" * bool(analysis.schema.scale)
     columns += " events median_time" * bool(analysis.schema.event)
     columns += " n_treated n_control mean_treated mean_control" * bool(analysis.trial)
+    columns += " clusters" * bool(analysis.clusters)
+    columns += " weighted_share" * bool(analysis.schema.sampling.weights)
     return _table(columns, [_subset_row(analysis, subset) for subset in analysis.subsets])
 
 
@@ -148,13 +150,15 @@ def _node_row(analysis: Analysis, tree: Tree, node: Node, rule: Rule) -> dict[st
     if tree.root.effect is not None:
         row["effect"] = node.effect
     row |= {
-        x: getattr(node, x) for x in ("events", "survival") if getattr(tree.root, x) is not None
+        x: getattr(node, x)
+        for x in ("events", "survival", "se")
+        if getattr(tree.root, x) is not None
     }
     if len(node.counts) > 2:
-        most = max(node.counts)
-        row |= {"predicted": schema.response.levels[node.counts.index(most)], "loss": node.n - most}
-        by_level = zip(schema.response.levels, node.counts, strict=True)
-        row |= {f"share_{level}": count / node.n for level, count in by_level}
+        most = node.class_shares.index(max(node.class_shares))
+        row |= {"predicted": schema.response.levels[most], "loss": node.n - node.counts[most]}
+        by_level = zip(schema.response.levels, node.class_shares, strict=True)
+        row |= {f"share_{level}": share for level, share in by_level}
     if analysis.settings.junk:
         row["beats_junk"] = node.beats_junk
     if analysis.stability:
@@ -175,6 +179,12 @@ def _subset_row(analysis: Analysis, subset: Subset) -> dict[str, Any]:
         if subset.mean >= 0 < subset.overall_mean
         else None,
         "statistic": analysis.settings.statistic,
+        **({"clusters": subset.clusters} if analysis.clusters else {}),
+        **(
+            {"weighted_share": subset.weighted_share or subset.n / analysis.rows}
+            if analysis.schema.sampling.weights
+            else {}
+        ),
         "significance": analysis.settings.significance,
     }
     row |= _contrast_columns(subset.contrast) if subset.contrast else {}

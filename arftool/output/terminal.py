@@ -20,7 +20,15 @@ MOST_OTHERS = 10
 def findings_text(fit: Analysis | Ensemble) -> str:
     blocks = _analysis(fit) if isinstance(fit, Analysis) else _ensemble(fit)
     return "\n\n".join(
-        filter(None, [_heading(fit), *blocks, _paragraph(sentences.repeats_warning(fit))])
+        filter(
+            None,
+            [
+                _paragraph(sentences.design_sentence(fit)),
+                _heading(fit),
+                *blocks,
+                _paragraph(sentences.repeats_warning(fit)),
+            ],
+        )
     )
 
 

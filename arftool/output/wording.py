@@ -15,7 +15,7 @@ from arftool.model.findings import Subset, SubsetCheck
 from arftool.model.schema import Schema, Variable
 from arftool.model.tree import Node
 from arftool.outcomes import Terms, outcome_for
-from arftool.words import clipped
+from arftool.words import clipped, counted
 
 BRIEF_LIST = 90
 """A brief rule counts the end of a list of levels that has more characters than this."""
@@ -56,6 +56,16 @@ class Wording:
     def predictor(self, index: int) -> str:
         variable = self.schema.predictors[index]
         return self.response if variable is self.schema.response else self.name(variable)
+
+    def rows(self, n: int, clusters: int | None = None) -> str:
+        """As in "84 patients", or "71 visits of 15 patients"."""
+        sampling, text = self.schema.sampling, counted(n, self.schema.unit)
+        if clusters is None:
+            return text
+        if sampling.kind == "copies":
+            return f"{text}, {clusters:,} of them distinct"
+        link = "in" if sampling.noun in ("cluster", "sampling unit") else "of"
+        return f"{text} {link} {counted(clusters, sampling.noun)}"
 
     def outcome(self, target: str | None) -> str:
         """What is measured: "Price", or "Diabetes = Yes"."""

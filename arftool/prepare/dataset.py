@@ -8,17 +8,18 @@ import numpy as np
 
 from arftool.arrays import Floats, Ints, count
 from arftool.errors import ArfError
-from arftool.model.schema import Dataset, Schema, Source
+from arftool.model.schema import Dataset, Sampling, Schema, Source
 from arftool.options.settings import Settings, flag
 from arftool.prepare import screening
-from arftool.prepare.design import role_values, with_horizon, with_roles
 from arftool.prepare.encoding import Encoded, encode, first_typed
 from arftool.prepare.flags import blank_as_no, codes_arm
 from arftool.prepare.question import Question, ask
 from arftool.prepare.response import encode_response, targets_of
-from arftool.prepare.roles import refuse_pooled_parameters, roles_of
+from arftool.prepare.role_values import LeftOut, role_values, with_horizon, with_roles
+from arftool.prepare.roles import Roles, refuse_pooled_parameters, roles_of
 from arftool.prepare.rules import NO_RULES, Rules, check_recode, rules_by_column
-from arftool.prepare.subjects import repeated_subjects
+from arftool.prepare.sampling import with_design
+from arftool.prepare.survey import survey_of
 from arftool.prepare.where import kept_rows
 from arftool.readers.choice import Names
 from arftool.readers.formats import DataSource, open_source
@@ -42,32 +43,71 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
     table, names = opened.table, Names(opened.table.names)
     question = ask(table, names, settings, notes)
     roles, question = roles_of(table, names, question, settings, notes)
+    survey = survey_of(names, question, settings, notes)
+    roles, unused = replace(roles, weights=survey.weights), {*survey.names, *survey.others}
+    question = question.without(unused - ({survey.strata} - {*survey.others} & question.named))
     rules = rules_by_column(names, settings)
-    rules |= {name: replace(rules.get(name, NO_RULES), factors=True) for name in roles.flags}
-    wanted = [question.response, *roles.names, *question.predictors]
+    factors = [*roles.flags, *filter(None, [survey.strata])]
+    rules |= {name: replace(rules.get(name, NO_RULES), factors=True) for name in factors}
+    wanted = [question.response, *roles.names, *survey.names, *question.predictors]
     columns = load_columns(table, wanted, rules, notes)
     rows_read = len(columns[question.response].values)
     rows, filters = kept_rows(columns, rules)
     refuse_pooled_parameters(table, question, rules, rows)
+    data, rows, counts, left_out = _explained(
+        columns, rows, question, roles, rules, settings, table.notation, notes
+    )
+    data = replace(data, schema=replace(data.schema, where=filters))
+    spared = {question.response, *roles.flags, *filter(None, [roles.exposure, roles.weights])}
+    data, ignored = with_design(data, table, columns, rows, survey, rules, spared, settings, notes)
+    if data.schema.sampling.kind == "subjects":
+        question = question.without(set(data.schema.sampling.columns[:1]))
+    wanted = _without_counters(question, columns, rules, notes)
+    chosen = (columns.pop(name).take(rows) for name in wanted)
+    variables, values = zip(
+        *_predictors(chosen, rules, question, data, table.notation, notes), strict=True
+    )
+    counts = (rows_read, rows_read - counts[0], counts[1])
+    origin = Source(
+        opened.path, opened.sha256(), *counts, tuple(dict.fromkeys(notes)), ignored, left_out
+    )
+    return replace(
+        data, schema=replace(data.schema, predictors=variables), columns=values, source=origin
+    )
 
+
+def _explained(
+    columns: Mapping[str, Column],
+    rows: Ints | None,
+    question: Question,
+    roles: Roles,
+    rules: Mapping[str, Rules],
+    settings: Settings,
+    notation: Notation,
+    notes: list[str],
+) -> tuple[Dataset, Ints | None, tuple[int, ...], LeftOut]:
+    """The response and the roles, with no predictors yet; the rows that have them; how many rows
+    there were and how many lacked the response; and the others that were left out."""
     own = {name: columns[name].take(rows) for name in (question.response, *roles.names)}
     column, noun = (
         own[question.response],
         "a time" if roles.status else roles.exposure and "a count",
     )
-    reading = (table.notation, notes)
     rule = rules.get(column.name, NO_RULES)
-    response, outcome = encode_response(column, rule, question.transform, settings, *reading, noun)
+    response, outcome = encode_response(
+        column, rule, question.transform, settings, notation, notes, noun
+    )
     targets = targets_of(response, column, settings.highresp, notes)
     encoded = {
-        name: encode(own[name], rules.get(name, NO_RULES), *reading, name in roles.flags)
+        name: encode(own[name], rules.get(name, NO_RULES), notation, notes, name in roles.flags)
         for name in roles.names
     }
     if roles.status:
         encoded[roles.status] = blank_as_no(*encoded[roles.status], roles, notes)
-    schema = Schema(response, (), targets, question.transform, filters)
+    sampling = Sampling(weights=encoded[roles.weights][0] if roles.weights else None)
+    schema = Schema(response, (), targets, question.transform, sampling=sampling)
     schema = with_roles(schema, roles, encoded, outcome, settings, notes)
-    counts = (rows_read, rows_read - len(outcome), count(np.isnan(outcome)))
+    counts = (len(outcome), count(np.isnan(outcome)))
     by_role, outcome, left_out = role_values(
         schema, own, {k: v for k, (_, v) in encoded.items()}, outcome
     )
@@ -78,19 +118,7 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
     if not len(outcome):
         raise ArfError(f"No row has both {response.name} and {listed(roles.names)}.")
     schema = with_horizon(schema, outcome, by_role, settings.horizon)
-    repeated = repeated_subjects(table, columns, rows)
-
-    wanted = _without_counters(question, columns, rules, notes)
-    chosen = (columns.pop(name).take(rows) for name in wanted)
-    arm = by_role[roles.treatment] if roles.treatment else None
-    predictors = _predictors(chosen, rules, question, (response, outcome), arm, *reading)
-    variables, values = zip(*predictors, strict=True)
-    origin = Source(
-        opened.path, opened.sha256(), *counts, tuple(dict.fromkeys(notes)), repeated, left_out
-    )
-    return Dataset(
-        replace(schema, predictors=variables), values, outcome, origin, by_role, subgroups
-    )
+    return Dataset(schema, (), outcome, Source(), by_role, subgroups), rows, counts, left_out
 
 
 def predictor_indexes(schema: Schema, names: Sequence[str], option: str) -> list[int]:
@@ -143,11 +171,13 @@ def _predictors(
     columns: Iterable[Column],
     rules: Mapping[str, Rules],
     question: Question,
-    response: Encoded,
-    arm: Floats | None,
+    data: Dataset,
     notation: Notation,
     notes: list[str],
 ) -> list[Encoded]:
+    response, treatment = (data.schema.response, data.response), data.schema.treatment
+    arm = data.roles[treatment.variable.name] if treatment else None
+    clusters = data.design.count() if data.design else None
     kept: list[Encoded] = []
     left_out: dict[str, list[str]] = defaultdict(list)
     for column in columns:
@@ -167,6 +197,8 @@ def _predictors(
                 fault = "copy"
         if not fault and arm is not None and codes_arm(variable, values, arm):
             fault = "arm"
+        if not fault and len(variable.levels) == clusters and _names_clusters(values, data):
+            fault = "repeated identifier"
         if fault:
             left_out[fault].append(name)
             continue
@@ -180,3 +212,10 @@ def _predictors(
         raise ArfError(f"No predictor is left to split on. {' '.join(sentences)}")
     notes += sentences
     return kept
+
+
+def _names_clusters(codes: Floats, data: Dataset) -> bool:
+    assert data.design and data.design.clusters is not None
+    own = np.empty(data.design.clusters.max() + 1)
+    own[data.design.clusters] = codes
+    return np.array_equal(own[data.design.clusters], codes)

@@ -1,6 +1,7 @@
 """Which column is explained by which."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from arftool.errors import ArfError, UsageError
 from arftool.options.settings import Settings
@@ -20,6 +21,14 @@ class Question:
     """What a formula gave for the event, or for censoring if it `censors`."""
     censors: bool = False
 
+    def without(self, names: Collection[str | None]) -> "Question":
+        """With these no longer among the predictors."""
+        if not (predictors := [name for name in self.predictors if name not in names]):
+            raise ArfError(
+                f"There is no column left to explain {self.response} by. Check --predictors."
+            )
+        return replace(self, predictors=predictors)
+
 
 def ask(table: Table, names: Names, settings: Settings, notes: list[str]) -> Question:
     excluded = {names.find(name, "--exclude") for name in settings.exclude}
@@ -30,7 +39,13 @@ def ask(table: Table, names: Names, settings: Settings, notes: list[str]) -> Que
         if response is None and names.places("AVAL") and names.places("CNSR"):
             response = "AVAL"
         elif response is None:
-            roles = (settings.treatment, settings.exposure, settings.event, settings.censor)
+            roles: tuple[str | None, ...] = (
+                settings.treatment,
+                settings.exposure,
+                settings.event,
+                settings.censor,
+            )
+            roles += (settings.cluster, settings.weights, settings.strata)
             words = (each.partition("=")[0] for each in (*filter(None, roles), *settings.adjust))
             taken = {table.names[place] for word in words for place in names.places(word)}
             response = _last_column(table, excluded | taken, notes)

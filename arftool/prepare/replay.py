@@ -11,10 +11,11 @@ from arftool.errors import ArfError, suggestion
 from arftool.model.schema import UNSEEN, Dataset, Flag, Schema, Source, Stored, Variable
 from arftool.options.settings import Settings
 from arftool.prepare.dataset import with_response
-from arftool.prepare.design import LeftOut, role_values
 from arftool.prepare.encoding import measure
 from arftool.prepare.response import transformed
+from arftool.prepare.role_values import LeftOut, role_values
 from arftool.prepare.rules import NO_RULES, Rules, changes_of, rules_by_column
+from arftool.prepare.sampling import replayed_design
 from arftool.prepare.where import kept_rows
 from arftool.readers.choice import Names, folded
 from arftool.readers.formats import DataSource, open_source
@@ -45,7 +46,7 @@ def replay(
     variables = [schema.predictors[index] for index in used]
     roles = [
         *(flag.variable for flag in schema.flags),
-        *filter(None, [schema.exposure]),
+        *filter(None, [schema.exposure, schema.sampling.weights]),
         *schema.adjust,
     ]
     variables += [schema.response, *schema.where, *roles] if response else []
@@ -70,6 +71,7 @@ def replay(
 
     by_role: dict[str, Floats] = {}
     left_out: LeftOut = ()
+    design = None
     if response:
         choosers = [columns[found[variable.name]] for variable in schema.where]
         plain = {column.name: typed(column, table.notation, notes) for column in choosers}
@@ -93,6 +95,7 @@ def replay(
             )
         if not len(outcome):
             raise ArfError(f"No row of the new data has a value of {schema.response.name}.")
+        design = replayed_design(schema.sampling, table, columns, rows, by_role, rules, notes)
     values = [np.broadcast_to(nan, len(outcome))] * len(schema.predictors)
     for index in used:
         values[index] = values_of(schema.predictors[index])
@@ -100,7 +103,7 @@ def replay(
     origin = Source(opened.path, opened.sha256(), rows_read, *dropped, tuple(dict.fromkeys(notes)))
     origin = replace(origin, left_out=left_out)
     kept = {name: columns[name].take(rows) for name in carried}
-    return Dataset(schema, tuple(values), outcome, origin, by_role), kept
+    return Dataset(schema, tuple(values), outcome, origin, by_role, design=design), kept
 
 
 def _reasons(left_out: LeftOut) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -41,6 +41,7 @@ class Roles:
     treatment: str | None = None
     adjust: tuple[str, ...] = ()
     subgroups: tuple[str, ...] = ()
+    weights: str | None = None
 
     @property
     def flags(self) -> list[str]:
@@ -50,7 +51,12 @@ class Roles:
     @property
     def names(self) -> list[str]:
         """All that must be loaded."""
-        return [*self.flags, *filter(None, [self.exposure]), *self.adjust, *self.subgroups]
+        return [
+            *self.flags,
+            *filter(None, [self.exposure, self.weights]),
+            *self.adjust,
+            *self.subgroups,
+        ]
 
 
 def roles_of(
@@ -105,12 +111,9 @@ def _without(question: Question, roles: Roles, ruled_out: set[str], settings: Se
         raise UsageError(
             "--scale needs a comparison: --treatment, --adjust, --event or --exposure."
         )
-    ruled_out = ruled_out | set(roles.flags) | ({*single, *roles.adjust} - question.named)
-    if not (predictors := [name for name in question.predictors if name not in ruled_out]):
-        raise ArfError(
-            f"There is no column left to explain {question.response} by. Check --predictors."
-        )
-    return replace(question, predictors=predictors)
+    return question.without(
+        ruled_out | set(roles.flags) | ({*single, *roles.adjust} - question.named)
+    )
 
 
 def _adam_censor(names: Names, response: str, notes: list[str]) -> str | None:

@@ -1,45 +1,169 @@
-"""Subjects with several rows, which mislead the tests whether or not they are a predictor."""
+"""The column that names a subject, where subjects have several rows.
+
+It is known by its name, or by what it does: it has many values, and other columns hold still within
+each of them.
+"""
 
 import re
-from collections.abc import Iterator, Mapping
-from itertools import chain
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Ints
-from arftool.errors import ArfError
-from arftool.prepare.screening import SUBJECT
-from arftool.readers.table import Column, Table
+from arftool.arrays import Ints, count, renumbered, run_starts
+from arftool.prepare.screening import GLANCE, SUBJECT
+from arftool.readers.table import Column
 
-FEWEST_SUBJECTS = 6
+FEWEST_NAMED, FEWEST_UNNAMED = 6, 20
 """A column with fewer values is more likely a kind of subject than an identifier."""
-_SITE = re.compile(r"(site|cent(er|re)|study|trial)[ _.]?(id|no|num|number)?", re.I)
+MOST_VISITS = 15
+"""With more rows to a value, an unnamed column must hold most others still, or it may be a site."""
+_MOST_TRIED, _MOST_WITNESSES, _PAIRS = 30, 100, 400
+_BEINGS = "patient|participant|customer|client|user|member|respondent|student|employee|volunteer"
+_SUFFIX = "[ _.-]?(id|no|nr|nbr|num|number|code|key|#)"
+_NAMED = re.compile(
+    rf"{SUBJECT.pattern}|mrn|pid|seqn|(.*[ _.])?({_BEINGS}|subj(ect)?|pt|record|person|animal|child"
+    rf"|case|medical[ _]record){_SUFFIX}",
+    re.I,
+)
+_MAYBE = re.compile(rf"id|idn(o|um)|pt|person|animal|{_BEINGS}", re.I)
+_SITE = re.compile(r"(site|cent(er|re)|study|trial|hospital|clinic)[ _.]?(id|no|num|number)?", re.I)
+_NO_SUBJECT = re.compile(
+    r"site|cent(er|re)|hosp|clinic|inv(est|id)|school|store|arm|trt|treat|model|make|product|zip|post"
+    r"|city|town|county|country|state|region|district|strat|date|day|week|month|year|time|visit",
+    re.I,
+)
+_IDENTIFIER = re.compile(r"[A-Za-z]{0,12}[ _#-]?\d[\dA-Za-z]*([/_-][\dA-Za-z]+)*|[\da-f-]{8,}")
 
 
-def repeated_subjects(table: Table, loaded: Mapping[str, Column], rows: Ints | None) -> str | None:
-    """The name of a column of subject identifiers, if some subjects have several of these rows.
+@dataclass(frozen=True)
+class Subjects:
+    """`codes` number the subjects. The first of the `columns` names them, within any others."""
 
-    Subjects may be numbered within sites, so rows must agree on the site and on every identifier.
-    """
+    columns: tuple[str, ...]
+    codes: Ints
 
-    def columns_like(pattern: re.Pattern[str]) -> Iterator[Column]:
-        for name in filter(pattern.fullmatch, table.names):
-            try:
-                column = loaded[name] if name in loaded else table.load([name], {name})[0]
-            except ArfError:  # a column that is not in use may hold anything
-                continue
-            yield column.take(rows)
 
-    subjects = [
-        each for each in columns_like(SUBJECT) if len(np.unique(each.values)) >= FEWEST_SUBJECTS
-    ]
-    if not subjects:
+def named_like_subjects(name: str) -> bool:
+    """Whether a column of this name may be one of subjects, or of the sites that number them."""
+    return any(pattern.fullmatch(name) for pattern in (_NAMED, _MAYBE, _SITE))
+
+
+def noun_of(name: str) -> str | None:
+    """What a column of this name identifies, if the name says."""
+    if found := re.search(_BEINGS, name, re.I):
+        return found[0].lower()
+    if re.match("usubjid|mrn|pa?t", name, re.I):
+        return "patient"
+    return "subject" if SUBJECT.fullmatch(name) else None
+
+
+def codes_of(columns: Sequence[Column]) -> Ints:
+    """Rows that agree in all these columns share a number. A row with a blank stands alone."""
+    codes = _codes(columns[0])
+    for column in columns[1:]:
+        codes = renumbered(codes * len(codes) + _codes(column))[1]
+    if (blank := columns[0].blank()).any():
+        codes = renumbered(np.where(blank, codes.max() + blank.cumsum(), codes))[1]
+    return codes
+
+
+def repeated_subjects(
+    columns: Mapping[str, Column], rows: Ints | None, spared: set[str]
+) -> Subjects | None:
+    """The subjects of these rows, if some have several. The `spared` columns have other roles."""
+    named = [x for x in columns if _NAMED.fullmatch(x) or _MAYBE.fullmatch(x)]
+    unnamed = (x for x in columns if x not in named and not _NO_SUBJECT.search(x))
+    candidates = [*named, *(x for x in unnamed if _may_identify(columns[x]))]
+    found = []
+    for name in [x for x in candidates if x not in spared][:_MOST_TRIED]:
+        column = columns[name].take(rows)
+        sizes = np.bincount(codes := codes_of([column]))
+        fewest = FEWEST_NAMED if name in named else FEWEST_UNNAMED
+        if not fewest <= len(sizes) - (blank := count(column.blank())) or len(sizes) == len(codes):
+            continue
+        if name not in named and (
+            max(sizes.max(), 5 * blank) > len(codes) / 10 or (sizes == 1).sum() > len(codes) / 2
+        ):
+            continue
+        others = [each for each in columns.values() if each.name != name][:_MOST_WITNESSES]
+        still, scattered = _held_still(codes, others, rows)
+        if name in named:
+            subjects = Subjects((name,), codes) if still else _by_name_alone(column, others, rows)
+        else:
+            dense = column.textual or np.ptp(
+                column.values[column.values == column.values]
+            ) < 2 * len(sizes)
+            needed = (
+                2 - dense if len(codes) <= MOST_VISITS * len(sizes) else max(3, len(others) / 2)
+            )
+            subjects = Subjects((name,), codes) if scattered >= needed else None
+        if subjects:
+            found.append(((name in named, still, len(sizes)), subjects))
+    return max(found, key=lambda each: each[0])[1] if found else None
+
+
+def _by_name_alone(column: Column, others: list[Column], rows: Ints | None) -> Subjects | None:
+    """Nothing holds still within its values, perhaps because each site numbers its own subjects."""
+    many = len(column.texts) >= FEWEST_UNNAMED and _NAMED.fullmatch(column.name)
+    if column.name.upper() == "PT" or not (many or _may_identify(column, FEWEST_NAMED)):
         return None
-    known = ~subjects[0].blank()
-    person = np.zeros(np.count_nonzero(known), np.int64)
-    for column in chain(subjects, columns_like(_SITE)):
-        codes = np.unique(column.values[known], return_inverse=True)[1]
-        people, person = np.unique(person * len(person) + codes, return_inverse=True)
-        if len(people) == len(person):
-            return None
-    return subjects[0].name
+    within = [x.take(rows) for x in others if _SITE.fullmatch(x.name) or SUBJECT.fullmatch(x.name)]
+    alone, codes = codes_of([column]), codes_of([column, *within])
+    if codes.max() + 1 == len(codes):
+        return None
+    return Subjects((column.name, *(x.name for x in within if codes.max() > alone.max())), codes)
+
+
+def _may_identify(column: Column, fewest: int = FEWEST_UNNAMED) -> bool:
+    if column.stored == "text":
+        some = [text.strip() for text in column.texts[:GLANCE] if text.strip()]
+        return len(column.texts) >= fewest and all(map(_IDENTIFIER.fullmatch, some))
+    if column.stored != "number" or column.value_labels or _fractional(column.values[:GLANCE]):
+        return False
+    return bool(np.fmax.reduce(column.values) >= np.fmin.reduce(column.values) + (fewest - 1))
+
+
+def _held_still(codes: Ints, others: list[Column], rows: Ints | None) -> tuple[int, int]:
+    """How many columns vary, but hardly ever within a code; and how many of those are not mere
+    ranges of the codes, as an age group is of ages."""
+    firsts = np.empty(codes.max() + 1, np.int64)
+    firsts[codes[::-1]] = np.arange(len(codes))[::-1]
+    (later,) = (firsts.take(codes) != np.arange(len(codes))).nonzero()
+    later = later[:: len(later) // _PAIRS + 1]
+    pairs, firsts = np.array([later, firsts[codes[later]]]), firsts[:: len(firsts) // _PAIRS + 1]
+    if rows is not None:
+        pairs, firsts = rows[pairs], rows[firsts]
+    still = scattered = 0
+    for column in others:
+        one, other = column.values[pairs]
+        if count((one != other) & ((one == one) | (other == other))) > 0.03 * len(one):
+            continue
+        values = column.values[firsts]
+        counts = np.unique(values := values[values == values], return_counts=True)[1]
+        chance = ((counts / max(len(values), 1)) ** 2).sum()
+        if counts.size and chance ** count(one == other) < 1e-4 and chance < 0.9:
+            still += 1
+            scattered += count(run_starts(values)) > 2 * len(counts) or _unordered(values)
+    return still, scattered
+
+
+def _unordered(values: np.ndarray) -> bool:
+    """Whether values that are nearly all distinct go up and down at random, as a weight does."""
+    rises = np.mean(np.diff(values) > 0)
+    return bool(values.dtype.kind == "f" and _fractional(values) and 0.3 < rises < 0.7)
+
+
+def _fractional(values: np.ndarray) -> bool:
+    return bool((np.floor(values) < values).any())
+
+
+def _codes(column: Column) -> Ints:
+    """In the order of the values, so that they do not depend on the order of the rows."""
+    values = column.values
+    if column.textual:
+        places = np.unique(np.strings.strip(np.array(column.texts, "T")), return_inverse=True)[1]
+        return renumbered(places.take(values))[1]
+    if np.abs(values).max() < 2**53 and (values.astype(np.int64) == values).all():
+        return renumbered((values - values.min()).astype(np.int64))[1]
+    return np.unique(values, return_inverse=True)[1]

@@ -11,7 +11,7 @@ from reportlab.platypus import CondPageBreak, Flowable, HRFlowable
 from arftool.errors import UsageError, suggestion
 from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.findings import Validation
-from arftool.model.schema import Dataset
+from arftool.model.schema import Dataset, Sampling
 from arftool.output.sentences import NOMINAL_WARNING
 from arftool.report import theme
 from arftool.report.chapter import METHOD_NAMES, Chapter, Story
@@ -48,6 +48,7 @@ class Request:
     bootstrap: bool = False
     plain: bool = False
     """It shows the response as it stands, which a censored time cannot be."""
+    independent: bool = False
 
     def obstacle(self, chapter: Chapter[Any]) -> str | None:
         if (self.tree or self.bootstrap) and isinstance(chapter.fit, Ensemble):
@@ -56,6 +57,8 @@ class Request:
             return "needs the data. Leave out --no-plots"
         if self.plain and chapter.fit.schema.event:
             return "would take censored times for plain numbers. Leave it out"
+        if self.independent and chapter.fit.schema.sampling != Sampling():
+            return "would ignore the weights and clusters. Leave it out"
         if self.bootstrap and chapter.fit.stability is None:
             return "needs resamples. Grow the model again with --bootstrap 200"
         return None
@@ -67,7 +70,7 @@ OPTIONAL = {
     "runners-up": Request(splits.runners_up, data=False, tree=True),
     "response": Request(exploration.response_against_predictors, plain=True),
     "pairs": Request(exploration.pairs, plain=True),
-    "linear": Request(linear_model, plain=True),
+    "linear": Request(linear_model, plain=True, independent=True),
 }
 _TREE_SECTIONS: tuple[Section, ...] = (
     treatment.treatment_effect,
@@ -170,7 +173,7 @@ def _masthead(title: str, chapters: list[Chapter[Any]]) -> list[Flowable]:
     parts = [
         METHOD_NAMES[first.fit.settings.method],
         first.data_name,
-        counted(first.fit.rows, "row"),
+        counted(first.fit.rows, first.fit.schema.unit),
     ]
     if len(chapters) > 1:
         parts = [chapter.fit.settings.method for chapter in chapters]

@@ -52,12 +52,17 @@ def best_intervals(
     scale = None if scored.scale is None else scored.scale[stretches.segment % len(scored.sizes)]
     sums, rate = all_sums[0], region.rate(node_size if scale is None else node_size * scale)
     rounding = 1e-7 * scored.unit + 2 * node_size.max()
-    has_extra, best = stretches.extra_rows.any(), np.zeros(len(runs.nodes))
+    has_extra, best = bool(stretches.extra_rows.any()), np.zeros(len(runs.nodes))
 
     def surplus(start: Ints, end: Ints, stretch: Ints) -> Floats:
         """How far the information between two points exceeds the count of their rows."""
-        before, after = (all_sums[-1].take(np.minimum(x, len(sums)) - 1) for x in (start, end))
-        return (after - before + stretches.extra_sums[-1, stretch]) / scored.unit
+        before, after = (
+            all_sums[-1].take(np.minimum(x, len(sums)) - 1, mode="wrap") for x in (start, end)
+        )
+        extra = stretches.extra_sums[-1].take(stretch) if has_extra else 0
+        return (after - before + extra) / scored.unit
+
+    least = min_size if scale is None else _least_information(runs, all_sums[-1], has_extra)
 
     blocks = max(math.isqrt(2 * _FIRST_PAIRS // len(node_size)), 4)
     tier = int((stretches.final - stretches.first).max() // blocks).bit_length()
@@ -97,10 +102,10 @@ def best_intervals(
         if has_extra:
             fewest, largest = np.maximum(fewest, 0) + extra_rows, largest + extra_sum
         if scale is None:
-            needed = np.sqrt(np.maximum(fewest, min_size, out=fewest))
+            needed = np.sqrt(np.maximum(fewest, least, out=fewest))
         else:
             fewest = fewest + surplus(np.minimum(start_high, end_low), end_low, stretch)
-            needed = np.sqrt(np.maximum(fewest, max(min_size * scored.lightest - 1e-9, 0)))
+            needed = np.sqrt(np.maximum(fewest, least))
         needed *= (bars - reward) * unit
         hopeful = largest >= np.maximum(needed, rounding, out=needed)
         hopeful &= (start_high >= first) & (start <= end)
@@ -113,6 +118,17 @@ def best_intervals(
     order = tying[np.lexsort([each[tying] for each in (stretch, end, start, segment)])]
     winners = order[run_starts(segment[order])]
     return stretch[winners], best[segment[winners]], start[winners], end[winners]
+
+
+def _least_information(runs: Runs, surplus: Ints, has_extra: bool) -> float:
+    """No interval of the least size has less. Few hold only the lightest rows, so it pays to
+    look."""
+    scored, size = runs.scored, runs.scored.rules.min_size
+    least = size * scored.lightest
+    if runs.untied and not has_extra and len(surplus) > size:
+        lowest = min((surplus[size:] - surplus[:-size]).min(), surplus[size - 1])
+        least = size + lowest / scored.unit
+    return max(least - 1e-9, 0)
 
 
 class _Pyramid:

@@ -172,9 +172,13 @@ class Runs:
         return above - (self._totals[above] - rows > np.abs(rows - self._totals[above - 1]))
 
     @lazy
+    def untied(self) -> bool:
+        """Whether every run is one row."""
+        return bool(self.scored.sizes[self.nodes].sum() == len(self.left))
+
+    @lazy
     def _totals(self) -> Ints | None:
-        untied = self.scored.sizes[self.nodes].sum() == len(self.left)
-        return None if untied else starts_of(self.counts)
+        return None if self.untied else starts_of(self.counts)
 
     @lazy
     def sides(self) -> Sides:

@@ -1,6 +1,6 @@
 """Each variable's rows in a few bins of about equal size, for testing the variable as a whole."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,12 @@ class Profiles:
         """Those of some segments. `level_bins` stays whole."""
         *by_segment, level_bins = vars(self).values()
         return Profiles(*(each[..., segments] for each in by_segment), level_bins)  # type: ignore[call-arg]
+
+    def scaled(self, factors: Floats) -> "Profiles":
+        """With each segment's scores times a factor, and its information 1 for an average row."""
+        mean = self.information[-1] / self.rows[-1]
+        own = {"sums": self.sums * factors, "information": self.information / mean}
+        return replace(self, **own, chi_square=self.chi_square * factors**2 * mean)
 
 
 def profiles_of(runs: Runs, sums: Ints, has_missing: Bools, factor: Bools) -> Profiles:

@@ -1,7 +1,7 @@
 """python -m benchmarks.speed [--peer-python PATH] [PART...]
 
-Prints the tables of docs/speed.md. The parts are cart, arf, pima, forests, trials, scale,
-trial_scale, wide and jobs.
+Prints the tables of docs/speed.md. The parts are cart, arf, designs, pima, forests, trials,
+scale, trial_scale, wide and jobs.
 """
 
 import shutil
@@ -19,7 +19,13 @@ from benchmarks.markdown import heading, row
 from benchmarks.speed import inputs, versus
 from benchmarks.speed.timing import output_of, seconds
 
-VERSUS = {"cart": versus.cart, "arf": versus.arf, "pima": versus.pima, "forests": versus.forests}
+VERSUS = {
+    "cart": versus.cart,
+    "arf": versus.arf,
+    "designs": versus.designs,
+    "pima": versus.pima,
+    "forests": versus.forests,
+}
 
 
 def scale() -> None:

@@ -56,6 +56,16 @@ def arf(python: str | None) -> Iterator[Row]:
         yield f"ARF, {name}", seconds(partial(arftool.grow, frame), repeats), peers
 
 
+def designs(python: str | None) -> Iterator[Row]:
+    frame, random = box(100_000), np.random.default_rng(0)
+    drawn = frame.assign(
+        w=random.lognormal(0, 0.5, len(frame)), c=random.integers(5000, size=len(frame))
+    )
+    ours = seconds(partial(arftool.grow, drawn, response="y", weights="w", cluster="c"), 9)
+    plain = {"arf without them": seconds(partial(arftool.grow, frame), 9)}
+    yield "ARF, 100,000 × 20, with weights and 5,000 clusters", ours, plain
+
+
 def pima(python: str | None) -> Iterator[Row]:
     frame = pd.read_csv(PIMA)
     script = f"library(partykit); ctree(factor(RESPONSE) ~ ., read.csv('{PIMA}'))"

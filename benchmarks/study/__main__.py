@@ -1,7 +1,7 @@
 """python -m benchmarks.study [OPTIONS] [PART]...
 
-Prints the tables of docs/evidence.md and docs/effects.md. The peers need R with rpart and partykit,
-and a Python with pysubgroup and ema_workbench.
+Prints the tables of docs/evidence.md, docs/effects.md and docs/designs.md. The peers need R with
+rpart and partykit, and a Python with pysubgroup and ema_workbench.
 """
 
 from collections.abc import Callable
@@ -16,11 +16,12 @@ import pandas as pd
 from benchmarks.markdown import heading, row
 from benchmarks.study.cases import NULLS, PLANTED, SIX, random_for
 from benchmarks.study.effect_tables import effect_nulls, effect_power, published
+from benchmarks.study.gathering_tables import gatherings
 from benchmarks.study.measures import false_finding, overlap, planted_data, recovery
 from benchmarks.study.peers import IN_R, PEERS, peer_subsets
 from benchmarks.study.trial_tables import power, trial_nulls
 
-PARTS = ("nulls", "planted", "power", "effect-nulls", "effects", "published")
+PARTS = ("nulls", "planted", "power", "effect-nulls", "effects", "published", "gatherings")
 PEER_RUNS = 100
 OWN_RUNS = 400
 
@@ -112,6 +113,8 @@ def main(
             effect_power(pool, runs, rscript, peer_runs)
         if "published" in parts and benchtm:
             published(pool, runs, benchtm, rscript, peer_runs)
+        if "gatherings" in parts:
+            gatherings(pool, runs)
 
 
 if __name__ == "__main__":

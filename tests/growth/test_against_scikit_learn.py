@@ -53,7 +53,7 @@ def test_the_same_pruning(criterion, cp):
 def test_the_complexity_table_equals_refitting_each_fold():
     x, y, frame = simulated(0, "variance", 400)
     model = arftool.grow(frame, method="CART", prune="cv", cp=0.01, min_size=15, min_split=30)
-    table, fold = model.complexity, folds(y, 10, seed=1)
+    table, fold = model.complexity, folds(model.dataset(), 10, seed=1)
 
     def fitted(rows, cp):
         tree = peer("variance", min_samples_leaf=15, ccp_alpha=cp * y[rows].var() * (1 + 1e-9))

@@ -58,7 +58,7 @@ def test_every_figure_is_rs(tmp_path):
         )
         curve, weighted = (
             KaplanMeier(times),
-            log_hazard_ratio(times, first, frame.weight.to_numpy()),
+            log_hazard_ratio(times.weighted(frame.weight.to_numpy()), first),
         )
         mean, variance = curve.restricted_mean(3)
         median = np.nan if curve.median() is None else curve.median()

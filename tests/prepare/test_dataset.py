@@ -248,17 +248,17 @@ def test_useless_predictors_are_left_out_and_named():
 @pytest.mark.parametrize(
     ("options", "repeated"),
     [
-        ({}, "USUBJID"),
-        ({"exclude": "USUBJID,SUBJID"}, "USUBJID"),
-        ({"predictors": "x"}, "USUBJID"),
-        ({"where": {"visit": [1]}}, None),
+        ({}, ("USUBJID",)),
+        ({"exclude": "USUBJID,SUBJID"}, ("USUBJID",)),
+        ({"predictors": "x"}, ("USUBJID",)),
+        ({"where": {"visit": [1]}}, ()),
     ],
 )
 def test_repeated_subjects_are_seen_whatever_the_predictors(options, repeated):
     rows = np.arange(120)
     subjects = {"USUBJID": [f"S{row // 2}" for row in rows], "SUBJID": rows // 2 % 30}
     frame = pd.DataFrame({**subjects, "visit": rows % 2, "x": rows % 7, "y": rows % 11})
-    assert prepare(frame, gather(options)).source.repeated_subjects == repeated
+    assert prepare(frame, gather(options)).schema.sampling.columns == repeated
 
 
 def test_subjects_numbered_within_sites_and_unreadable_columns_raise_no_alarm():
@@ -266,8 +266,8 @@ def test_subjects_numbered_within_sites_and_unreadable_columns_raise_no_alarm():
     frame = pd.DataFrame({"SITEID": rows // 30, "SUBJID": rows % 30, "x": rows % 7, "y": rows % 11})
     frame.insert(0, "patient", [[row] for row in rows])
     settings = gather({"predictors": "x"})
-    assert prepare(frame, settings).source.repeated_subjects is None
-    assert prepare(frame.assign(SUBJID=rows % 10), settings).source.repeated_subjects == "SUBJID"
+    assert prepare(frame, settings).design is None
+    assert prepare(frame.assign(SUBJID=rows % 10), settings).design.count() == 40
 
 
 def test_a_default_target_that_reads_as_no_event_is_pointed_out():

@@ -227,7 +227,7 @@ def test_optional_sections(samples, report_of):
 
 def test_the_summary_warns_of_repeated_subjects(samples, report_of):
     frame = pd.read_csv(samples / "pima.csv").assign(USUBJID=np.arange(768) // 4)
-    model = arftool.grow(frame, response="RESPONSE", exclude="USUBJID")
+    model = arftool.grow(frame, response="RESPONSE", cluster="none")
     summary = " ".join(text_of(pages_of(report_of(model))[0]).split())
     assert "Some values of USUBJID have several rows" in summary
     assert "at most 5%" not in summary

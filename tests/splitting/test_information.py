@@ -56,7 +56,8 @@ def test_integer_weights_give_the_tree_of_repeated_rows(method, response, option
     data, plan, weighted, rules = grown(
         frame, lambda y: replace(y, weights=weights * 1.0), **options
     )
-    _, _, repeated, expected = grown(frame.loc[frame.index.repeat(weights)], lambda y: y, **options)
+    copies = frame.loc[frame.index.repeat(weights)]
+    _, _, repeated, expected = grown(copies, lambda y: y, cluster="none", **options)
     assert rules == expected
     assert weighted.nodes.figures.weight.tolist() == repeated.nodes.n.tolist()
     if method == "CART":

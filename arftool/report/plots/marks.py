@@ -69,7 +69,7 @@ class Plotted:
 
     @cached_property
     def mean(self) -> float:
-        return float(self.response.figures.mean[0])
+        return self.response.average_of(self.values)
 
     @cached_property
     def ends(self) -> tuple[float, float]:
@@ -97,14 +97,15 @@ class Trend:
     def of(
         cls, outcome: Plotted, scale: Scale, x: Floats, rows: np.ndarray, detail: float = 1.0
     ) -> "Trend":
-        x, response = x[rows], outcome.values[rows]
-        positions, apart = scale.place(x), np.isnan(x) | scale.slotted
-        dots = by_position(positions[apart], response[apart], outcome.response.band)
+        x, own = x[rows], outcome.response.take(rows)
+        positions, apart, response = scale.place(x), np.isnan(x) | scale.slotted, own.values
+        dots = by_position(positions[apart], response[apart], own.band, own.take(apart).design)
         curve = None
         if not apart.all():
-            curve = smoothed(positions[~apart], response[~apart], outcome.response.band, detail)
+            along = own.take(~apart)
+            curve = smoothed(positions[~apart], along.values, own.band, detail, along.design)
         if curve and len(curve.positions) < 2:
-            dots, curve = by_position(positions, response, outcome.response.band), None
+            dots, curve = by_position(positions, response, own.band, own.design), None
         shown = outcome.dots.have_heights and not outcome.binned
         points = (scale.scatter(x, np.random.default_rng(0)), response) if shown else None
         return cls(outcome, points, curve, dots)
@@ -206,7 +207,8 @@ def draw_cells(
         for borders, positions in zip(edges, (x, y), strict=True)
     )
     cells = columns * len(edges[1]) + bands
-    counts, sums = np.bincount(cells), np.bincount(cells, outcome.values[rows])
+    own, counts = outcome.response.take(rows), np.bincount(cells)
+    sums, weights = (np.bincount(cells, own.weighted(x)) for x in (own.values, np.ones(len(own))))
     filled, corners = np.flatnonzero(counts), []
     for cell in filled.tolist():
         column, band = divmod(cell, len(edges[1]))
@@ -216,7 +218,7 @@ def draw_cells(
         corners.append(
             Rectangle((left + right - width) / 2, (low + high - height) / 2, width, height).corners
         )
-    colours = theme.RESPONSE_SCALE(outcome.shades(sums[filled] / counts[filled]))
+    colours = theme.RESPONSE_SCALE(outcome.shades(sums[filled] / weights[filled]))
     axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0), autolim=False)
 
 

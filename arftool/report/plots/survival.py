@@ -35,6 +35,7 @@ def survival_plot(
     panels: Sequence[tuple[str, Sequence[Curve]]],
     label: str,
     width: float,
+    weights: Floats | None = None,
 ) -> Picture:
     """Panels side by side, each with a title and the same kinds of curve."""
     width = min(width, 380) if len(panels) == 1 else width
@@ -61,7 +62,9 @@ def survival_plot(
             own, seen = times[curve.rows], events[curve.rows]
             if not len(own):
                 continue
-            estimate = KaplanMeier(Times.of(own, seen))
+            estimate = KaplanMeier(
+                Times.of(own, seen, None if weights is None else weights[curve.rows])
+            )
             steps = np.concatenate(
                 [[0], _thinned(estimate.times.event_times, MOST_STEPS), [own.max()]]
             )

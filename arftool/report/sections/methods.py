@@ -6,8 +6,9 @@ import yaml
 from reportlab.platypus import CondPageBreak
 
 from arftool.model.analysis import Analysis, Fit
-from arftool.model.schema import Schema
+from arftool.model.schema import Sampling, Schema
 from arftool.options.settings import OPTIONS, Settings
+from arftool.outcomes import Terms
 from arftool.output.sentences import NOMINAL_WARNING, rows_used
 from arftool.report.chapter import Chapter, Story
 from arftool.report.pdf import height_of
@@ -108,7 +109,8 @@ def _test(chapter: Chapter[Fit]) -> str:
             "Each split has the one-sided p-value of a z test, as if it had been chosen in "
             f"advance, and is called significant below {settings.alpha:g}. {NOMINAL_WARNING}"
         )
-    test = chapter.wording.terms.test
+    terms, plain = chapter.wording.terms, chapter.fit.schema.sampling == Sampling()
+    test = terms.test if plain or terms.effect else Terms().test
     if isinstance(chapter.fit, Analysis) and not all(x.own_test for x in chapter.fit.subsets):
         return (
             f"Each split has a one-sided permutation test against the rest of its node ({test}), "
@@ -119,8 +121,21 @@ def _test(chapter: Chapter[Fit]) -> str:
         f"Each candidate has a one-sided permutation test against the rest of its node ({test}), "
         "and a variable's are combined by their weighted harmonic mean (Wilson, 2019). The "
         f"significance level of {settings.alpha:g} is shared equally by the variables, and down "
-        "the tree by depth and node size. The tests assume that rows are independent: repeated "
-        "visits of one patient, for example, would overstate the evidence."
+        f"the tree by depth and node size. {_dependence(chapter.fit.schema.sampling)}"
+    )
+
+
+def _dependence(sampling: Sampling) -> str:
+    if sampling == Sampling():
+        return "The tests assume that rows are independent."
+    model = {
+        "": "the weights",
+        "series": "a correlation that fades with time",
+    }.get(sampling.kind, "any weights, and one correlation between any two rows of a cluster")
+    return (
+        f"Each test is then scaled to the variance that follows from {model}, or to a sandwich "
+        "variance where that is plainly larger. Intervals are by Taylor linearization, with the "
+        "degrees of freedom of the clusters."
     )
 
 
@@ -155,7 +170,7 @@ def _record(chapter: Chapter[Fit]) -> list[list[Cell]]:
     settings = [
         f"{key} {', '.join(value) if isinstance(value, tuple) else value}"
         for key, value in fit.settings.applicable().items()
-        if OPTIONS[key].metadata["group"] in ("trial", "method", "size", "evidence")
+        if OPTIONS[key].metadata["group"] in ("trial", "design", "method", "size", "evidence")
         or key in ("direction", "highresp", "seed")
         if value is not False
     ]

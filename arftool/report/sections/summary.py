@@ -40,7 +40,8 @@ def data_paragraph(chapter: Chapter[Fit], *more: str) -> Story:
     searched += (
         f": {text}." if len(text := listed(names, most=30)) < 400 else ", listed under Methods."
     )
-    yield labelled("Data.", " ".join([sentences.rows_used(chapter.fit), *more, searched]))
+    about = [sentences.design_sentence(chapter.fit), sentences.rows_used(chapter.fit)]
+    yield labelled("Data.", " ".join(filter(None, [*about, *more, searched])))
     yield from repeats_warnings([chapter])
 
 

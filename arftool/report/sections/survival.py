@@ -21,8 +21,12 @@ def survival_curves(chapter: Chapter[Analysis]) -> Story:
         return
     events, everyone = data.roles[schema.event.variable.name], np.ones(len(data), bool)
 
+    weights = data.design.weights if data.design else None
+
     def figure(panels: list[tuple[str, list[Curve]]], caption: str) -> Story:
-        picture = survival_plot(data.response, events, panels, wording.response, chapter.page.width)
+        picture = survival_plot(
+            data.response, events, panels, wording.response, chapter.page.width, weights
+        )
         return chapter.figure(picture, caption)
 
     def by_arm(rows: Bools) -> list[Curve]:

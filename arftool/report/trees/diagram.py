@@ -74,9 +74,9 @@ def many_classes(analysis: Analysis) -> bool:
 def class_shares(analysis: Analysis, node: Node, most: int) -> str:
     """The commonest classes first."""
     ranked = sorted(
-        zip(node.counts, analysis.schema.response.levels, strict=True), key=lambda x: -x[0]
+        zip(node.class_shares, analysis.schema.response.levels, strict=True), key=lambda x: -x[0]
     )
-    shares = [f"{clipped(name, 40)} {percent(n / node.n, 0)}" for n, name in ranked if n]
+    shares = [f"{clipped(name, 40)} {percent(x, 0)}" for x, name in ranked if x]
     return ", ".join(shares[:most] + ["…"] * (len(shares) > most))
 
 
@@ -115,7 +115,7 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
     }
 
     def figure(node: Node) -> float:
-        return max(node.counts) / node.n if by_class else wording.level(node)
+        return max(node.class_shares) if by_class else wording.level(node)
 
     # An effect in a few rows can be anything, so it does not set the scale.
     fewest = min(_STEADY_ROWS, tree.root.n) if wording.terms.effect else 0

@@ -7,13 +7,13 @@ import numpy as np
 
 from arftool.arrays import Floats, count
 from arftool.errors import ArfError
-from arftool.model.schema import Schema
+from arftool.model.schema import Schema, Variable
 from arftool.options.settings import Settings
 from arftool.prepare.encoding import Encoded
 from arftool.prepare.flags import arm_flag, event_flag
 from arftool.prepare.roles import Roles, check_measures, default_horizon
 from arftool.readers.table import Column
-from arftool.words import listed
+from arftool.words import counted, listed
 
 LeftOut = tuple[tuple[int, str], ...]
 
@@ -69,6 +69,11 @@ def role_values(
         name = schema.exposure.name
         roles[name] = values[name]
         gaps.append((np.isnan(roles[name]), f"with no {name}"))
+    if weights := schema.sampling.weights:
+        roles[weights.name] = _weights(
+            weights, columns[weights.name], values[weights.name], response
+        )
+        gaps.append((roles[weights.name] == 0, "with a weight of 0"))
     left_out = []
     for rows, reason in gaps:
         left_out.append((count(rows & (response == response)), reason))
@@ -78,8 +83,24 @@ def role_values(
             columns[schema.response.name], response, "a time" if schema.event else "a count", False
         )
     if schema.exposure:
+        name = schema.exposure.name
         check_measures(columns[name], roles[name] + 0 * response, "an exposure", True)
     return roles, response, tuple(each for each in left_out if each[0])
+
+
+def _weights(variable: Variable, column: Column, values: Floats, response: Floats) -> Floats:
+    name = variable.name
+    if variable.kind != "numeric":
+        raise ArfError(f"The weights {name} must hold numbers.")
+    check_measures(column, values + 0 * response, "a weight", False)
+    if (missing := np.isnan(values) & (response == response)).any():
+        raise ArfError(
+            f"{name} is missing in {counted(count(missing), 'row')}, first in row "
+            f"{column.row(missing):,}, and "
+            "every row needs a weight. To leave them out, put this in a config: "
+            f'recode: {{{name}: {{"": 0}}}}'
+        )
+    return values
 
 
 def with_horizon(
