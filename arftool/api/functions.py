@@ -65,18 +65,20 @@ def fit(
     """Fit the model that the settings describe, and write the outputs that they name."""
     file = data if isinstance(data, str | os.PathLike) else None
     check_outputs(
-        {"model": settings.out, "report": settings.report}, [file, config, settings.catalog]
+        {"model": settings.out, "report": settings.report}, [file, config, *settings.files]
     )
     dataset = with_series(prepare(data, settings), settings.statistic)
     model: Model[Any]
     cells = len(dataset) * len(dataset.columns)
     with working(settings.jobs, settings.quiet, executor) as workers, headroom(cells):
         if settings.method in TREES:
-            model = TreeModel(analyse(dataset, settings, workers), dataset)
+            model = TreeModel(analyse(dataset, settings, workers), dataset, joins=settings.join)
         else:
             from arftool.ensembles.fitting import fit_ensemble
 
-            model = EnsembleModel(fit_ensemble(dataset, settings, workers), dataset)
+            model = EnsembleModel(
+                fit_ensemble(dataset, settings, workers), dataset, joins=settings.join
+            )
     if settings.out:
         model.save(settings.out)
     if settings.report:

@@ -1,8 +1,10 @@
 """The model objects that `grow`, `forest`, `boost` and `load` return."""
 
 import os
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from arftool.checks.sampling import set_aside
@@ -16,9 +18,11 @@ from arftool.model.schema import Dataset
 from arftool.options import parsing
 from arftool.options.gathering import gather
 from arftool.options.settings import READ_OPTIONS, Settings
+from arftool.options.steps import Join
 from arftool.output import tables
 from arftool.output.sentences import SEEN_WARNING
 from arftool.prediction.models import variables_used
+from arftool.words import listed
 from arftool.workers import working
 
 if TYPE_CHECKING:
@@ -33,10 +37,16 @@ F = TypeVar("F", Analysis, Ensemble)
 class Model(Generic[F]):
     """What trees and ensembles share. `fit` is the frozen result that a model file holds."""
 
-    def __init__(self, fit: F, dataset: Dataset | None = None, path: PathLike | None = None):
+    def __init__(
+        self,
+        fit: F,
+        dataset: Dataset | None = None,
+        path: PathLike | None = None,
+        joins: Sequence[Join] = (),
+    ):
         self.fit: F = storage.with_paths(fit, os.path.realpath)
         self.path = path
-        self._dataset = dataset
+        self._dataset, self._frames = dataset, [each.frame for each in joins]
 
     @property
     def data_path(self) -> str | None:
@@ -44,7 +54,7 @@ class Model(Generic[F]):
         return self.fit.source.path and storage.relative(self.fit.source.path)
 
     def save(self, path: PathLike) -> None:
-        check_outputs({"model": path}, [self.fit.source.path, self.fit.settings.catalog])
+        check_outputs({"model": path}, self._files)
         storage.save(self.fit, path)
         self.path = path
 
@@ -55,7 +65,8 @@ class Model(Generic[F]):
         `prediction` and, for a tree, `subset_estimate`.
 
         `keep` carries columns over, and `shares` adds each class's share or vote. Options say
-        how to read a file. `attrs["unplaced"]` counts the rows that a split could not place.
+        how to read a file, and `join` gives the new data's own joined files.
+        `attrs["unplaced"]` counts the rows that a split could not place.
         """
         frame = self.score(data, keep, shares, **options).frame()
         if isinstance(data, type(frame)):
@@ -103,7 +114,7 @@ class Model(Generic[F]):
             return set_aside(self._dataset, self.fit.settings)[0]
         from arftool.api.rereading import training_rows
 
-        return training_rows(self.fit, data)
+        return training_rows(self.fit, data, self._joins(()))
 
     def report(
         self,
@@ -135,12 +146,10 @@ class Model(Generic[F]):
         pdf = report_pdf(fits, datasets, title=title, paper=paper, validation=validation, **wanted)
         write_atomically(path, pdf)
 
-    def check_output(self, kind: Output, path: PathLike, data: "Data | None" = None) -> None:
-        """Refuse an output that is this model's file, its data, or `data`."""
-        file = data if isinstance(data, str | os.PathLike) else None
-        check_outputs(
-            {kind: path}, [self.path, self.fit.source.path, self.fit.settings.catalog, file]
-        )
+    def check_output(self, kind: Output, path: PathLike, *data: "Data | None") -> None:
+        """Refuse an output that is this model's file, its data, or any of `data`."""
+        others: list[PathLike] = [each for each in data if isinstance(each, str | os.PathLike)]
+        check_outputs({kind: path}, [self.path, *self._files, *others])
 
     def __str__(self) -> str:
         from arftool.output.terminal import findings_text
@@ -149,12 +158,33 @@ class Model(Generic[F]):
 
     __repr__ = __str__
 
+    @property
+    def _files(self) -> list[str | None]:
+        return [self.fit.source.path, *self.fit.settings.files]
+
     def _reading(self, options: dict[str, Any]) -> Settings:
-        allowed = (*READ_OPTIONS, "jobs")
+        allowed = (*READ_OPTIONS, "join", "jobs")
         for name in options.keys() - set(allowed):
             raise UsageError(f"{name} is not an option for new data. Use {', '.join(allowed)}.")
         given = gather(options)
-        return replace(self.fit.settings, **{name: getattr(given, name) for name in allowed})
+        own: dict[str, Any] = {name: getattr(given, name) for name in allowed}
+        own["join"] = self._joins(given.join)
+        return replace(self.fit.settings, **own)
+
+    def _joins(self, given: Sequence[Join]) -> tuple[Join, ...]:
+        """The model's joins, on the `given` files if there are any."""
+        own = self.fit.settings.join
+        if given and len(given) != len(own):
+            raise UsageError(
+                f"The model joins {listed([each.name for each in own]) or 'no file'}. "
+                "Give --join once for each, in that order."
+            )
+        if given:
+            return tuple(
+                replace(x, file=new.file, frame=new.frame, reading=new.reading)
+                for x, new in zip(own, given, strict=True)
+            )
+        return tuple(replace(x, frame=frame) for x, frame in zip_longest(own, self._frames))
 
 
 class TreeModel(Model[Analysis]):
@@ -192,9 +222,11 @@ class TreeModel(Model[Analysis]):
 
     def rules(self, language: str) -> list[str]:
         """Each subset as a filter on the original data: "sql", "sas", "r" or "pandas"."""
-        from arftool.output.filters import rule_filter
+        from arftool.output.filters import needs_of, rule_filter
 
         fit = self.fit
+        if needs := needs_of((each.rule for each in fit.subsets), fit.schema, language):
+            warnings.warn(needs, stacklevel=2)
         return [rule_filter(each.rule, fit.schema, language) for each in fit.subsets]
 
     def save_tree(self, path: PathLike, which: str = "simple") -> None:

@@ -1,6 +1,7 @@
 """Finding again the rows that a saved model was grown on."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,14 @@ from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.schema import UNSEEN, Dataset
 from arftool.model.storage import relative
 from arftool.options.settings import Settings
+from arftool.options.steps import Join
 from arftool.outcomes import outcome_of
 from arftool.prepare.replay import replay
 
 _REMEDY = "Give the original data with --data PATH, or leave the plots out with --no-plots."
 
 
-def training_rows(fit: Analysis | Ensemble, given: Any = None) -> Dataset:
+def training_rows(fit: Analysis | Ensemble, given: Any, joins: tuple[Join, ...]) -> Dataset:
     """From the model's own file, which must be unchanged, or from data that the user points to,
     which may have been saved anew but must give the model's figures."""
     source = fit.source.path if given is None else given
@@ -26,13 +28,19 @@ def training_rows(fit: Analysis | Ensemble, given: Any = None) -> Dataset:
     name = relative(os.fspath(source)) if isinstance(source, str | os.PathLike) else "The frame"
     if given is None and not os.path.exists(source):
         raise ArfError(f"The model's data, {name}, is no longer there. {_REMEDY}")
+    name += ", or a file joined to it," * bool(joins)
     changed = f"{name} has changed since the model was grown, or is other data."
     try:
-        whole, _ = replay(source, fit.schema, fit.settings, response=True)
+        whole, _ = replay(source, fit.schema, replace(fit.settings, join=joins), response=True)
         rows = set_aside(whole, fit.settings)[0]
     except ArfError as error:
         raise ArfError(f"{changed if given is None else ''} {error} {_REMEDY}".strip()) from error
-    if not (_same_file(fit, whole) or (given is not None and _gives_same_figures(fit, rows))):
+    if not (
+        _same_file(fit, whole)
+        or (
+            (given is not None or not all(x.file for x in joins)) and _gives_same_figures(fit, rows)
+        )
+    ):
         raise ArfError(f"{changed} {_REMEDY}")
     if len(rows) != fit.rows:
         raise ArfError(
@@ -55,7 +63,11 @@ def is_training_data(fit: Analysis | Ensemble, data: Dataset, read_as: Settings)
 
 
 def _same_file(fit: Analysis | Ensemble, data: Dataset) -> bool:
-    return fit.source.sha256 is not None and data.source.sha256 == fit.source.sha256
+    own, other = (
+        {x.sha256, *(step.sha256 for step in x.steps if step.kind == "join")}
+        for x in (fit.source, data.source)
+    )
+    return None not in other and other <= own
 
 
 def _gives_same_figures(fit: Analysis | Ensemble, rows: Dataset) -> bool:

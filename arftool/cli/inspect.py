@@ -12,7 +12,7 @@ from arftool.cli.output import echo_notes
 from arftool.errors import ArfError, UsageError
 from arftool.files import check_outputs, write_atomically
 from arftool.options.gathering import gather
-from arftool.options.settings import READ_OPTIONS
+from arftool.options.settings import READ_OPTIONS, STEP_OPTIONS, flag
 
 if TYPE_CHECKING:
     from arftool.prepare.profile import ColumnProfile, Profile
@@ -31,7 +31,7 @@ LEVELS_SHOWN = 8
 )
 @click.option("--write-config", metavar="FILE", help="Also write a config to start from.")
 @click.option("--config", metavar="FILE", help="Show the columns as this config makes them.")
-@setting_options(READ_OPTIONS)
+@setting_options((*READ_OPTIONS, *STEP_OPTIONS))
 def command(
     data: str, style: str, write_config: str | None, config: str | None, **options: Any
 ) -> None:
@@ -45,10 +45,12 @@ def command(
     from arftool.prepare.profile import profile
     from arftool.prepare.starter import starter_config
 
-    if write_config and config:
-        raise UsageError("--write-config starts from the data as it is. Leave out --config.")
+    if write_config and (
+        given := [flag(x) for x in STEP_OPTIONS if options[x]] + ["--config"] * bool(config)
+    ):
+        raise UsageError(f"--write-config starts from the data as it is. Leave out {given[0]}.")
     settings = gather(options, config)
-    check_outputs({"config": write_config}, [data, settings.catalog])
+    check_outputs({"config": write_config}, [data, *settings.files])
     found = profile(data, settings)
     if write_config is not None:
         draft, file = starter_config(found, settings).encode(), Path(write_config)
@@ -75,6 +77,7 @@ def _text(profile: "Profile") -> str:
     if not any(column.label for column in profile.columns):
         rows = [row[:3] + row[4:] for row in rows]
     lines = [f"{profile.rows:,} rows, {len(profile.columns):,} columns", ""]
+    lines[1:1] = [profile.repeats] if profile.repeats else []
     lines.append(aligned(rows, {0, 1, 3, 4}))
     problems = [column.problem for column in profile.columns if column.problem]
     return "\n".join(lines + [""] * bool(problems) + problems)

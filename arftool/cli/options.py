@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 import cloup
 
-from arftool.options import parsing
+from arftool.options import parsing, steps
 from arftool.options.settings import OPTIONS, flag
 
 DEFAULT_MODEL = "arf-model.json"
@@ -21,6 +21,7 @@ _GROUPS = {
     "size": "When to stop",
     "evidence": "Tests and checks",
     "input": "Reading the data",
+    "steps": "Several files, new columns and chosen rows",
     "run": "Running",
     "output": "Running",
 }
@@ -76,6 +77,8 @@ def setting_options(keys: Iterable[str]) -> Callable[[F], F]:
             kind: dict[str, Any] = {"metavar": metavar} if metavar else {"is_flag": True}
             if option.metadata["parse"] is parsing.names:
                 kind |= {"multiple": True, "callback": _names_if_given}
+            elif option.metadata["parse"] in (steps.joins, steps.definitions):
+                kind |= {"multiple": True, "callback": lambda _, __, values: values or None}
             kind["group"] = None if key in EVERYDAY else groups[_GROUPS[option.metadata["group"]]]
             function = cloup.option(flag(key), option.name, default=None, help=text, **kind)(
                 function

@@ -17,7 +17,7 @@ _KEYS = [
     *(
         key
         for key, each in OPTIONS.items()
-        if each.metadata["group"] == "input" and each.metadata["metavar"]
+        if each.metadata["group"] in ("input", "design", "steps") and each.metadata["metavar"]
     ),
 ]
 EXAMPLES = """\b
@@ -57,7 +57,7 @@ def command(
     settings = gather(options, config)
     if not (settings.event or settings.censor or "surv(" in (settings.formula or "").casefold()):
         settings = replace(settings, event="none")  # a plot shows the times as they stand
-    check_outputs({"figure": out}, [data, config, settings.catalog])
+    check_outputs({"figure": out}, [data, config, *settings.files])
 
     from arftool.prepare.dataset import prepare
     from arftool.report import figures

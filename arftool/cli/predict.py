@@ -22,7 +22,7 @@ from arftool.options.settings import READ_OPTIONS
 )
 @click.option("--shares", is_flag=True, help="Add each class's share or vote.")
 @click.option("--out", metavar="FILE", help="Write the CSV here, not to standard output.")
-@setting_options((*READ_OPTIONS, "jobs"))
+@setting_options((*READ_OPTIONS, "join", "jobs"))
 def command(
     data: str, model: str, keep: tuple[str, ...], shares: bool, out: str | None, **options: Any
 ) -> None:
@@ -36,7 +36,7 @@ def command(
 
     loaded, out = load(model), None if out == "-" else out
     if out:
-        loaded.check_output("table", out, data)
+        loaded.check_output("table", out, data, *options["join"] or ())
     scored = loaded.score(data, keep, shares, **options)
     content = large_csv(scored.as_columns())
     if out:

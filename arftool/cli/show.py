@@ -47,9 +47,11 @@ def command(model: str, table: str | None, form: str, rules: str | None) -> None
     if (table and table not in available) or (rules and not is_tree):
         raise UsageError(f"{model} has no {table or 'rules'}. Use --table {'|'.join(available)}.")
     if rules and isinstance(loaded, api.TreeModel):
-        for line in loaded.rules(rules):
-            click.echo(line, color=True)  # or click would take escape codes out of a name
         subsets, schema = loaded.fit.subsets, loaded.fit.schema
+        for subset in subsets:  # with `color`, click leaves any escape codes in a name
+            click.echo(filters.rule_filter(subset.rule, schema, rules), color=True)
+        if needs := filters.needs_of((each.rule for each in subsets), schema, rules):
+            click.echo(needs, err=True)
         if unread := filters.unread_columns((each.rule for each in subsets), schema, rules):
             click.echo(
                 f"Convert {listed(unread)} to numbers or dates first: these filters "

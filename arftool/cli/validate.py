@@ -15,7 +15,7 @@ from arftool.options.settings import READ_OPTIONS
 @format_option
 @click.option("--report", metavar="FILE.pdf", help="Also write the report, with these figures.")
 @click.option("--no-plots", is_flag=True, help="Write that report without the original data.")
-@setting_options((*READ_OPTIONS, "jobs"))
+@setting_options((*READ_OPTIONS, "join", "jobs"))
 def command(
     data: str, model: str, form: str, report: str | None, no_plots: bool, **options: Any
 ) -> None:
@@ -30,7 +30,7 @@ def command(
 
     loaded = api.load(model)
     if report:
-        loaded.check_output("report", report, data)
+        loaded.check_output("report", report, data, *options["join"] or ())
     validation = loaded.validate(data, **options)
     if form == "text":
         click.echo(terminal.validation_text(loaded.fit, validation))

@@ -41,6 +41,8 @@ class Spelling:
     first_year: int | None = None
     """The start of the hundred years in which two-digit years fall."""
     precision: Precision | None = None
+    sql: str | None = None
+    """For a derived column, its expression, or "" if a filter cannot hold that."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,36 @@ class Sampling:
 
 
 @dataclass(frozen=True)
+class Step:
+    """A join, a new column or a choice of rows, in the order that they were made.
+
+    `text` is the file's name or the expression. `reads` are the columns that it needs, which for a
+    join are the keys, and `makes` are those that it adds. `sql` is the expression on the columns of
+    the files, if a filter can hold that.
+    """
+
+    kind: Literal["join", "derive", "where"]
+    text: str
+    reads: tuple[str, ...]
+    makes: tuple[str, ...] = ()
+    sql: str | None = None
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    """What a step did to some data. `rows` are those that it matched, gave a value or kept."""
+
+    kind: str
+    rows: int
+    sha256: str | None = None
+    file_rows: int = 0
+    file_rows_kept: int = 0
+    file_rows_matched: int = 0
+    """Of a joined file: all its rows, those that its own `where` kept, and those of them that
+    matched."""
+
+
+@dataclass(frozen=True)
 class Schema:
     """What is explained, by what, and all that is needed to read new data the same way.
 
@@ -130,6 +162,7 @@ class Schema:
     sampling: Sampling = Sampling()
     unit: str = "row"
     """What a row is."""
+    steps: tuple[Step, ...] = ()
 
     @property
     def flags(self) -> list[Flag]:
@@ -158,6 +191,7 @@ class Source:
     """A column of subject identifiers, if some have several rows and the tests ignore that."""
     left_out: tuple[tuple[int, str], ...] = ()
     """Counts of further rows that were not used, each with its reason."""
+    steps: tuple[StepRecord, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -60,9 +60,9 @@ def with_paths(fit: F, change: Callable[[str], str]) -> F:
     """With the paths of the files that the data came from changed."""
     data, catalog = fit.source.path, fit.settings.catalog
     source = replace(fit.source, path=data and change(data))
-    return replace(
-        fit, source=source, settings=replace(fit.settings, catalog=catalog and change(catalog))
-    )
+    joins = tuple(replace(each, file=each.file and change(each.file)) for each in fit.settings.join)
+    settings = replace(fit.settings, catalog=catalog and change(catalog), join=joins)
+    return replace(fit, source=source, settings=settings)
 
 
 def relative(path: str, folder: str = os.curdir) -> str:

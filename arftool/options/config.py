@@ -1,6 +1,7 @@
 """The YAML config. It is read as text, so that `NO`, `on` and `007` stay as typed."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import yaml
@@ -8,6 +9,7 @@ import yaml
 from arftool.decoding import decoded
 from arftool.errors import ArfError, UsageError, suggestion
 from arftool.options.settings import OPTIONS, flag, parse_option
+from arftool.options.steps import Join, Located
 
 MAX_BYTES = 2**20
 MAX_NESTING = 10
@@ -33,7 +35,7 @@ def read_config(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise ArfError(f"The config {path} is not text. Save it as UTF-8.") from error
     try:
         _check_nesting(text)
-        return _options(yaml.compose(text, _Loader))
+        return _options(yaml.compose(text, _Loader), os.fspath(path))
     except yaml.MarkedYAMLError as error:
         raise ArfError(f"{path}, {_described(error, text)}") from error
     except yaml.YAMLError as error:
@@ -77,12 +79,12 @@ def _too_deep(place: Any) -> _Fault:
     return _Fault(place, f"Lists and mappings nest more than {MAX_NESTING} deep, the limit.")
 
 
-def _options(root: yaml.Node | None) -> dict[str, Any]:
+def _options(root: yaml.Node | None, path: str) -> dict[str, Any]:
     if root is None or _is_null(root):
         return {}
     if not isinstance(root, yaml.MappingNode):
         raise _Fault(root, "A config is made of `key: value` lines, with a space after the colon.")
-    builder, options = _Builder(), {}
+    builder, options = _Builder(path), {}
     lines: dict[str, yaml.Node] = {}
     for name, (key_node, node) in _entries(root).items():
         key = name.strip().casefold().replace("-", "_").strip("_")
@@ -96,7 +98,16 @@ def _options(root: yaml.Node | None) -> dict[str, Any]:
                 options[key] = parse_option(key, builder.value(node, 1))
         except UsageError as error:
             raise _Fault(key_node, str(error).replace(flag(key), key, 1)) from error
+    if "join" in options:
+        options["join"] = tuple(_beside(each, path) for each in options["join"])
     return options
+
+
+def _beside(join: Join, config: str) -> Join:
+    """A joined file's path starts from the config's folder."""
+    assert isinstance(join.file, Located)
+    file = os.path.join(os.path.dirname(config), os.path.expanduser(join.file))
+    return replace(join, file=Located.at(file, join.file.origin))
 
 
 def _is_null(node: yaml.Node) -> bool:
@@ -123,8 +134,8 @@ def _repeated(key: yaml.Node, first: yaml.Node) -> _Fault:
 class _Builder:
     """Texts, lists and dicts from nodes, within the limits that aliases could get around."""
 
-    def __init__(self) -> None:
-        self.count = 0
+    def __init__(self, path: str) -> None:
+        self.path, self.count = path, 0
 
     def value(self, node: yaml.Node, depth: int) -> Any:
         self.count += 1
@@ -148,4 +159,4 @@ class _Builder:
                 name: "" if _is_null(item) else self.value(item, depth + 1)
                 for name, (_, item) in entries.items()
             }
-        return node.value
+        return Located.at(node.value, f"{self.path}, line {node.start_mark.line + 1}")

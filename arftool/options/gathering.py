@@ -65,6 +65,8 @@ def _check_together(given: dict[str, Any], typed: set[str], method: str) -> None
     for key in ("control", "treated", "subgroups"):
         if given.get(key) and "treatment" not in given:
             raise UsageError(f"{flag(key)} needs --treatment, the column that holds the arms.")
+    if given.get("on") and not given.get("join"):
+        raise UsageError("--on needs --join, the file to join.")
     plain = given.get("event", "").casefold() == "none"
     if len(kinds := given.keys() & ({"event", "censor", "exposure"} - {"event" * plain})) > 1:
         raise UsageError(f"Give only one of {' and '.join(map(flag, sorted(kinds)))}.")

@@ -6,7 +6,8 @@ from dataclasses import Field, dataclass, field, fields, replace
 from typing import Any
 
 from arftool.errors import UsageError, suggestion
-from arftool.options import parsing
+from arftool.options import parsing, steps
+from arftool.options.steps import Join
 
 TREES = ("ARF", "CART", "XM", "NM", "PURITY")
 ENSEMBLES = ("FOREST", "BOOST")
@@ -26,7 +27,7 @@ def _option(
     """A setting. `metavar` is "" for a switch, and None for a key that has no flag."""
     metadata = {"group": group, "parse": parse, "metavar": metavar, "help": text}
     metadata["methods"] = methods
-    if metavar is None:
+    if metavar is None or default == {}:
         return field(default_factory=dict, metadata=metadata)
     return field(default=default, metadata=metadata)
 
@@ -192,8 +193,15 @@ class Settings:
         "input", parsing.by_name(parsing.values), None, "Values that mean missing.")
     labels: dict[str, str] = _option(
         "input", parsing.by_name(parsing.text), None, "Descriptions of columns, for the report.")
-    where: dict[str, tuple[str, ...]] = _option(
-        "input", parsing.by_name(parsing.values), None, "Keep only the rows with these values.")
+    join: tuple[Join, ...] = _option(
+        "steps", steps.joins, "FILE",
+        "Add another file's columns. A config can reduce it to one row for each key first.", ())
+    on: tuple[str, ...] = _option(
+        "steps", parsing.names, "KEY,KEY", "What to join by. Default: the subject column.", ())
+    derive: dict[str, str] = _option(
+        "steps", steps.definitions, "'NAME = SQL'", "Add a column, as in 'CHG = CD420 - CD40'.", {})
+    where: dict[str, tuple[str, ...]] | str = _option(
+        "steps", steps.rows, "SQL", "Keep only some rows, as in \"SEX = 'F' and AGE >= 65\".", {})
 
     seed: int = _option("run", parsing.whole(0, 2**63 - 1), "N", "Seed for all that is random.", 1)
     title: str | None = _option("run", parsing.text, "TEXT", "The report's title.")
@@ -208,7 +216,28 @@ class Settings:
     def for_model(self) -> "Settings":
         """Without the options that have no bearing on the result."""
         names = [option for option in fields(self) if option.metadata["group"] == "output"]
-        return replace(self, **{option.name: option.default for option in names})  # type: ignore
+        own: dict[str, Any] = {option.name: option.default for option in names}
+        own["join"] = tuple(
+            replace(
+                x,
+                file=_plain(x.file),
+                where=_plain(x.where),
+                summarise=_plain(x.summarise),
+                frame=None,
+            )
+            for x in self.join
+        )
+        return replace(self, **own, derive=_plain(self.derive), where=_plain(self.where))
+
+    @property
+    def kept_values(self) -> dict[str, tuple[str, ...]]:
+        """`where`, if it lists values."""
+        return {} if isinstance(self.where, str) else self.where
+
+    @property
+    def files(self) -> list[str | None]:
+        """Those that are read besides the data."""
+        return [self.catalog, *(each.file for each in self.join)]
 
     def applicable(self) -> dict[str, Any]:
         """The settings that bear on this method and have a value, by config key."""
@@ -228,7 +257,9 @@ class Settings:
             if value == option.default and key != "method":
                 continue
             items = value if isinstance(value, tuple) else ()
-            if option.metadata["metavar"] is None or any("," in item for item in items):
+            if key == "join":
+                config[key] = [each.as_config() for each in items]
+            elif isinstance(value, dict) or any("," in item for item in items):
                 config[key] = value
             else:
                 words += [flag(key)] if value is True else [flag(key), ",".join(items) or value]
@@ -250,6 +281,16 @@ READ_OPTIONS = (
     "catalog",
 )
 """The options that describe one file, and so do not carry over to new data."""
+
+
+STEP_OPTIONS = ("join", "on", "derive", "where")
+
+
+def _plain(value: Any) -> Any:
+    """Without the places in a config that its texts came from."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    return str(value) if isinstance(value, str) else value
 
 
 def flag(key: str) -> str:

@@ -15,7 +15,7 @@ from arftool.model.findings import Subset, SubsetCheck
 from arftool.model.schema import Schema, Variable
 from arftool.model.tree import Node
 from arftool.outcomes import Terms, outcome_for
-from arftool.words import clipped, counted
+from arftool.words import clipped, counted, listed
 
 BRIEF_LIST = 90
 """A brief rule counts the end of a list of levels that has more characters than this."""
@@ -56,6 +56,18 @@ class Wording:
     def predictor(self, index: int) -> str:
         variable = self.schema.predictors[index]
         return self.response if variable is self.schema.response else self.name(variable)
+
+    @property
+    def population(self) -> str:
+        """The condition that chose the rows, if one did."""
+        parts = [step.text for step in self.schema.steps if step.kind == "where"]
+        for variable in self.schema.where:
+            labels = dict(variable.value_labels)
+            values = [
+                clipped(labels.get(each, each).strip()) or "blank" for each in variable.levels
+            ]
+            parts.append(f"{self.name(variable)} is {listed(values, 'or')}")
+        return " and ".join(parts)
 
     def rows(self, n: int, clusters: int | None = None) -> str:
         """As in "84 patients", or "71 visits of 15 patients"."""

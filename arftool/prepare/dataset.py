@@ -13,12 +13,14 @@ from arftool.options.settings import Settings, flag
 from arftool.prepare import screening
 from arftool.prepare.encoding import Encoded, encode, first_typed
 from arftool.prepare.flags import blank_as_no, codes_arm
+from arftool.prepare.opening import stepped
 from arftool.prepare.question import Question, ask
 from arftool.prepare.response import encode_response, targets_of
 from arftool.prepare.role_values import LeftOut, role_values, with_horizon, with_roles
 from arftool.prepare.roles import Roles, refuse_pooled_parameters, roles_of
 from arftool.prepare.rules import NO_RULES, Rules, check_recode, rules_by_column
 from arftool.prepare.sampling import with_design
+from arftool.prepare.steps.prepared import giveaways
 from arftool.prepare.survey import survey_of
 from arftool.prepare.where import kept_rows
 from arftool.readers.choice import Names
@@ -39,10 +41,18 @@ _LEFT_OUT = {
 def prepare(source: DataSource, settings: Settings) -> Dataset:
     """Read the columns in use and encode them. `source` is a path, "-" for stdin, or a frame."""
     notes: list[str] = []
-    opened = open_source(source, settings, notes)
+    opened = stepped(open_source(source, settings, notes), settings, notes)
     table, names = opened.table, Names(opened.table.names)
     question = ask(table, names, settings, notes)
     roles, question = roles_of(table, names, question, settings, notes)
+    explained = filter(None, [question.response, roles.status, roles.exposure])
+    leaks = giveaways(opened.steps, (each.summarise for each in settings.join), explained)
+    if shown := [name for name in question.predictors if name in leaks - question.named]:
+        notes.append(
+            f"Left out as giving {question.response} away: {listed(shown)}. --predictors keeps "
+            "them."
+        )
+        question = question.without(shown)
     survey = survey_of(names, question, settings, notes)
     roles, unused = replace(roles, weights=survey.weights), {*survey.names, *survey.others}
     question = question.without(unused - ({survey.strata} - {*survey.others} & question.named))
@@ -52,12 +62,12 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
     wanted = [question.response, *roles.names, *survey.names, *question.predictors]
     columns = load_columns(table, wanted, rules, notes)
     rows_read = len(columns[question.response].values)
-    rows, filters = kept_rows(columns, rules)
+    rows, filters = kept_rows(columns, rules, opened.kept)
     refuse_pooled_parameters(table, question, rules, rows)
     data, rows, counts, left_out = _explained(
         columns, rows, question, roles, rules, settings, table.notation, notes
     )
-    data = replace(data, schema=replace(data.schema, where=filters))
+    data = replace(data, schema=replace(data.schema, where=filters, steps=opened.steps))
     spared = {question.response, *roles.flags, *filter(None, [roles.exposure, roles.weights])}
     data, ignored = with_design(data, table, columns, rows, survey, rules, spared, settings, notes)
     if data.schema.sampling.kind == "subjects":
@@ -69,7 +79,13 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
     )
     counts = (rows_read, rows_read - counts[0], counts[1])
     origin = Source(
-        opened.path, opened.sha256(), *counts, tuple(dict.fromkeys(notes)), ignored, left_out
+        opened.path,
+        opened.sha256(),
+        *counts,
+        tuple(dict.fromkeys(notes)),
+        ignored,
+        left_out,
+        opened.records,
     )
     return replace(
         data, schema=replace(data.schema, predictors=variables), columns=values, source=origin

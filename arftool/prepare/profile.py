@@ -12,8 +12,10 @@ from arftool.model.schema import Variable
 from arftool.options.settings import Settings
 from arftool.prepare.dataset import load_columns
 from arftool.prepare.encoding import encode
+from arftool.prepare.opening import stepped
 from arftool.prepare.rules import NO_RULES, Rules, rules_by_column
 from arftool.prepare.screening import fault_of, is_plainly_names, serial_date_notes
+from arftool.prepare.subjects import repeated_subjects
 from arftool.prepare.where import kept_rows
 from arftool.readers.choice import Names
 from arftool.readers.formats import DataSource, open_source
@@ -49,14 +51,17 @@ class Profile:
     rows: int
     columns: list[ColumnProfile]
     notes: list[str]
+    repeats: str | None = None
+    """A sentence, if subjects have several rows."""
 
 
 def profile(source: DataSource, settings: Settings) -> Profile:
     notes: list[str] = []
-    table = open_source(source, settings, notes).table
+    opened = stepped(open_source(source, settings, notes), settings, notes)
+    table = opened.table
     rules = rules_by_column(Names(table.names), settings)
     loaded = load_columns(table, table.names, rules, notes)
-    rows, _ = kept_rows(loaded, rules)
+    rows, _ = kept_rows(loaded, rules, opened.kept)
     columns = []
     for name, column in loaded.items():
         described = _described(column.take(rows), rules.get(name, NO_RULES), table.notation, notes)
@@ -64,7 +69,14 @@ def profile(source: DataSource, settings: Settings) -> Profile:
             described = replace(described, left_out="identifier")
         columns.append(described)
     size = len(loaded[table.names[0]].values if rows is None else rows)
-    return Profile(size, columns, list(dict.fromkeys(notes)))
+    repeats = None
+    if subjects := repeated_subjects(loaded, rows, set()):
+        sizes = np.bincount(subjects.codes)
+        repeats = (
+            f"There are several rows per subject: {subjects.columns[0]} has {len(sizes):,} "
+            f"subjects, with up to {sizes.max():,} rows each."
+        )
+    return Profile(size, columns, list(dict.fromkeys(notes)), repeats)
 
 
 def _described(column: Column, rules: Rules, notation: Notation, notes: list[str]) -> ColumnProfile:

@@ -12,6 +12,7 @@ from arftool.model.schema import UNSEEN, Dataset, Flag, Schema, Source, Stored, 
 from arftool.options.settings import Settings
 from arftool.prepare.dataset import with_response
 from arftool.prepare.encoding import measure
+from arftool.prepare.opening import stepped
 from arftool.prepare.response import transformed
 from arftool.prepare.role_values import LeftOut, role_values
 from arftool.prepare.rules import NO_RULES, Rules, changes_of, rules_by_column
@@ -40,8 +41,7 @@ def replay(
     a response are dropped. Predictors that are not `needed` may be absent, and come back as NaN.
     """
     notes: list[str] = []
-    opened = open_source(source, settings, notes)
-    table, names = opened.table, Names(opened.table.names)
+    file = open_source(source, settings, notes)
     used = range(len(schema.predictors)) if needed is None else sorted(needed)
     variables = [schema.predictors[index] for index in used]
     roles = [
@@ -50,6 +50,15 @@ def replay(
         *schema.adjust,
     ]
     variables += [schema.response, *schema.where, *roles] if response else []
+    if schema.steps:
+        from arftool.prepare.steps.running import needed_steps
+
+        design_names = [*schema.sampling.columns, *(x.name for x in [schema.sampling.strata] if x)]
+        asked = [*(each.name for each in variables), *keep, *design_names * response]
+        settings = needed_steps(settings, schema.steps, Names(file.table.names), asked, response)
+        notes += [f"The data is joined to {each.file}." for each in settings.join if each.file]
+    opened = stepped(file, settings, notes)
+    table, names = opened.table, Names(opened.table.names)
     found = {variable.name: names.find(variable.name, "The model") for variable in variables}
     carried = [names.find(name, "--keep") for name in keep]
     verbatim = {
@@ -75,7 +84,7 @@ def replay(
     if response:
         choosers = [columns[found[variable.name]] for variable in schema.where]
         plain = {column.name: typed(column, table.notation, notes) for column in choosers}
-        rows, _ = kept_rows(plain, _with_originals(rules, schema, found), strict=False)
+        rows, _ = kept_rows(plain, _with_originals(rules, schema, found), opened.kept, strict=False)
         outcome = values_of(schema.response, is_response=True)
         if schema.transform:
             column = columns[found[schema.response.name]].take(rows)
@@ -101,7 +110,7 @@ def replay(
         values[index] = values_of(schema.predictors[index])
     dropped = (rows_read - rows_kept, rows_kept - len(outcome) - sum(n for n, _ in left_out))
     origin = Source(opened.path, opened.sha256(), rows_read, *dropped, tuple(dict.fromkeys(notes)))
-    origin = replace(origin, left_out=left_out)
+    origin = replace(origin, left_out=left_out, steps=opened.records)
     kept = {name: columns[name].take(rows) for name in carried}
     return Dataset(schema, tuple(values), outcome, origin, by_role, design=design), kept
 

@@ -17,6 +17,8 @@ from arftool.readers.choice import Names
 from arftool.readers.table import Column, Notation, spelled
 
 MAX_CLASSES = 100
+_BLANK_MEANS = {"y": "N", "yes": "No", "true": "False"}
+"""For a flag that has only this level."""
 
 
 def encode_response(
@@ -32,6 +34,12 @@ def encode_response(
     count, `noun` says so."""
     variable, values = encode(column, rules, notation, notes, response=True)
     name, highresp = variable.name, settings.highresp
+    if (no := _BLANK_MEANS.get("|".join(variable.levels).casefold())) and (
+        blank := np.isnan(values)
+    ).any():
+        notes.append(f"{name} is blank in {blank.sum():,} rows, which is read as {no}.")
+        rules = replace(rules, recode={**rules.recode, "": no})
+        variable, values = encode(column, rules, notation, [], response=True)
     if noun and (variable.kind != "numeric" or highresp or transform):
         raise ArfError(
             f"The response {name} is {noun}, so it must hold plain numbers, and takes no "

@@ -157,8 +157,7 @@ def refuse_pooled_parameters(
     if len(codes) > 1:
         raise ArfError(
             f"{question.response} holds {len(codes):,} different parameters: "
-            f"{listed(codes, most=20)}. Choose one in a config, as in: where: "
-            f"{{{name}: [{codes[0]}]}}"
+            f"{listed(codes, most=20)}. Choose one, as in: --where \"{name} = '{codes[0]}'\""
         )
 
 

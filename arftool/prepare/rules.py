@@ -35,7 +35,7 @@ def rules_by_column(names: Names, settings: Settings, strict: bool = True) -> di
     """Unless `strict`, rules for columns that the data lacks are passed over."""
     given: dict[str, dict[str, Any]] = defaultdict(dict)
     for key in ("factors", "recode", "ordered", "missing", "labels", "where"):
-        entries = getattr(settings, key)
+        entries = getattr(settings, "kept_values" if key == "where" else key)
         origin = "--factors" if key == "factors" else f"`{key}`"
         for name, value in (dict.fromkeys(entries, True) if key == "factors" else entries).items():
             if strict or names.places(name):

@@ -49,6 +49,12 @@ def named_like_subjects(name: str) -> bool:
     return any(pattern.fullmatch(name) for pattern in (_NAMED, _MAYBE, _SITE))
 
 
+def subject_key(names: Sequence[str]) -> str | None:
+    """Of the columns that two files share, the one that most plainly names their subjects."""
+    patterns = (re.compile("usubjid", re.I), _NAMED, _MAYBE)
+    return next((name for pattern in patterns for name in names if pattern.fullmatch(name)), None)
+
+
 def noun_of(name: str) -> str | None:
     """What a column of this name identifies, if the name says."""
     if found := re.search(_BEINGS, name, re.I):

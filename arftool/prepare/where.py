@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from arftool.arrays import Ints
+from arftool.arrays import Bools, Ints
 from arftool.errors import ArfError
 from arftool.model.schema import Variable
 from arftool.prepare.rules import Rules, Vocabulary, changes_of
@@ -13,13 +13,17 @@ from arftool.readers.table import Column
 
 
 def kept_rows(
-    columns: Mapping[str, Column], rules: Mapping[str, Rules], strict: bool = True
+    columns: Mapping[str, Column],
+    rules: Mapping[str, Rules],
+    chosen: Bools | None,
+    strict: bool = True,
 ) -> tuple[Ints | None, tuple[Variable, ...]]:
-    """The rows, or None for all, and the values that chose them.
+    """The rows, or None for all, and the values that chose them. An expression may have
+    `chosen` them instead.
 
     If `strict`, each value listed must occur, so that a slip of the pen loses no rows unseen.
     """
-    kept, filters = None, []
+    kept, filters = chosen, []
     for name, rule in rules.items():
         if rule.where is None:
             continue
@@ -31,7 +35,16 @@ def kept_rows(
         labels = tuple(pair for pair in column.value_labels.items() if pair[0] in values)
         levels = tuple(sorted(values))
         filters.append(
-            Variable(name, "factor", "", levels, column.stored, (), labels, column.spelling)
+            Variable(
+                name,
+                "factor",
+                rule.labels or column.label,
+                levels,
+                column.stored,
+                (),
+                labels,
+                column.spelling,
+            )
         )
     if kept is not None and not kept.any():
         asked = " and ".join(

@@ -144,6 +144,8 @@ class Table:
     """Columns that only name or number the rows."""
     headings: Sequence[Any] = ()
     """The names as the data has them, if some were tidied."""
+    spelled: bool = False
+    """Whether `load` gives each column's spelling already."""
 
     def __post_init__(self) -> None:
         check_width(len(self.names))
@@ -158,7 +160,7 @@ class Table:
         """As `load`, with what the table knows of each column's spelling."""
         tidied = {a: b for a, b in zip(self.names, self.headings, strict=False) if a != b}
         columns, declared = self.load(names, verbatim), self.notation.declared
-        if declared and not tidied:
+        if self.spelled or declared and not tidied:
             return columns
         return [c.spelled_with(heading=tidied.get(c.name), declared=declared) for c in columns]
 

@@ -25,6 +25,7 @@ from arftool.report.sections.linear import linear_model
 from arftool.report.sections.methods import methods
 from arftool.report.sections.nodes import node_table
 from arftool.report.sections.plots import conditional_plots
+from arftool.report.sections.preparation import data_preparation
 from arftool.report.sections.pruning import pruning
 from arftool.report.sections.stability import stability
 from arftool.report.sections.subsets import interesting_subsets
@@ -159,7 +160,7 @@ def _chapter(chapter: Chapter[Any], requested: set[str], summary_room: float) ->
         for name, request in OPTIONAL.items()
         if name in requested and not request.obstacle(chapter)
     ]
-    for section in (*sections, methods):
+    for section in (*sections, data_preparation, methods):
         yield from section(chapter)
 
 

@@ -27,9 +27,13 @@ def _grown(frame: pd.DataFrame, **options: Any) -> TreeModel:
 def found(name: str, effect: str, seed: int, **options: Any) -> bool:
     """Whether an analysis of one of the `GATHERINGS` reports a subset."""
     case = GATHERINGS[name]
-    return bool(
-        _grown(case.draw(random_for(name, seed), effect), **case.options | options).fit.subsets
-    )
+    frame = case.draw(random_for(name, seed), effect)
+    try:
+        return bool(_grown(frame, **case.options | options).fit.subsets)
+    except arftool.ArfError:
+        if not options:
+            raise
+        return False  # with its sites ignored, a cluster-randomized trial may look confounded
 
 
 def against_averages(effect: str, correlation: float, seed: int) -> tuple[bool, bool, float]:

@@ -1,5 +1,5 @@
 """Rules as filters in other languages."""
 
-from arftool.output.filters.rules import rule_filter, unread_columns
+from arftool.output.filters.rules import needs_of, rule_filter, unread_columns
 
-__all__ = ["rule_filter", "unread_columns"]
+__all__ = ["needs_of", "rule_filter", "unread_columns"]

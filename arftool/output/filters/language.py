@@ -24,6 +24,8 @@ class Language(ABC):
 
     words = (" and ", " or ")
     truths = ("0 = 1", "1 = 1")
+    inlines = False
+    """Whether it can hold the expressions of `derive` and `where`."""
 
     @abstractmethod
     def column(self, variable: Variable) -> str:

@@ -15,6 +15,7 @@ from arftool.output.filters.r import R
 from arftool.output.filters.sql import Sas, Sql
 from arftool.prepare.rules import measure_of
 from arftool.readers.table import spelled
+from arftool.words import listed
 
 LANGUAGES: dict[str, Language] = {"sql": Sql(), "sas": Sas(), "r": R(), "pandas": Pandas()}
 
@@ -28,7 +29,50 @@ def rule_filter(rule: Rule, schema: Schema, language: str) -> str:
         tests.append(_test(Condition(0, levels=(*flag.no, *flag.yes)), flag.variable, syntax))
     for variable in filter(None, (schema.response, schema.exposure)):
         tests += _has_value(variable, syntax)
+    if weights := schema.sampling.weights:
+        tests.append(_test(Condition(0, low=0, low_strict=True), weights, syntax))
+    if syntax.inlines:
+        tests[:0] = [f"({step.sql})" for step in schema.steps if step.kind == "where" and step.sql]
     return syntax.write(Joined(True, tests))
+
+
+def needs_of(rules: Iterable[Rule], schema: Schema, language: str) -> str:
+    """What must be done to the data before these rules' filters select their rows. Empty if
+    nothing."""
+    rules, inlines, steps = list(rules), _language(language).inlines, []
+    roles = (
+        schema.response,
+        schema.exposure,
+        schema.sampling.weights,
+        *schema.where,
+        *(x.variable for x in schema.flags),
+    )
+    used = {each.name for each in roles if each}
+    used |= {schema.predictors[each.variable].name for rule in rules for each in rule}
+    for step in reversed(schema.steps if rules else ()):
+        if used & set(step.makes) or step.kind == "where":
+            used |= set(step.reads)
+            if step.kind == "join":
+                steps.append(
+                    f"add {listed([x for x in step.makes if x in used])} from {step.text}, by "
+                    f"{listed(step.reads)}"
+                )
+            elif not (inlines and step.sql):
+                steps.append(
+                    f"derive {step.makes[0]} = {step.text}"
+                    if step.makes
+                    else f"keep the rows where {step.text}"
+                )
+    text = f"These filters need you first to {'; then '.join(steps[::-1])}. " * bool(steps)
+    if (
+        inlines
+        and any("/" in (x.sql or "") or "^" in (x.sql or "") for x in schema.steps)
+        and rules
+    ):
+        text += (
+            "Run them in DuckDB: other databases may divide whole numbers, or read ^, otherwise."
+        )
+    return text.strip()
 
 
 def unread_columns(rules: Iterable[Rule], schema: Schema, language: str) -> list[str]:

@@ -20,8 +20,11 @@ class Sql(Language):
     """
 
     words = (" AND ", " OR ")
+    inlines = True
 
     def column(self, variable: Variable) -> str:
+        if variable.spelling.sql:
+            return f"({variable.spelling.sql})"
         return _doubled(own_name(variable), '"')
 
     def reads(self, spelling: Spelling) -> bool:

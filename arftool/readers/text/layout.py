@@ -208,7 +208,11 @@ def _data(body: list[Row], layout: Layout, settings: Settings, skipped: list[int
     found = totals.total_rows(cells)
     if settings.totals is None and (place := totals.label_column(cells, found)) is not None:
         name = layout.names[place]
-        if folded(name) in map(folded, settings.where):
+        if (
+            folded(name) in map(folded, settings.kept_values)
+            or isinstance(settings.where, str)
+            and folded(name) in folded(settings.where)
+        ):
             return body
         raise ArfError(
             f"{len(found):,} rows, such as line {body[found[0]][0]:,}, total the rows beside them. "

@@ -177,6 +177,11 @@ def _record(chapter: Chapter[Fit]) -> list[list[Cell]]:
     rows: list[list[Cell]] = [
         ["Data file", fit.source.path or "None: the data came from memory or standard input"],
         ["SHA-256", fit.source.sha256 or "None"],
+        *(
+            list[Cell]([f"SHA-256 of {step.text}", record.sha256])
+            for step, record in zip(fit.schema.steps, fit.source.steps, strict=True)
+            if record.sha256
+        ),
         ["Response", variables[0]],
         ["Predictors", listed(variables[1:], most=MOST_NAMED)],
         ["Settings", "; ".join(settings)],

@@ -1,0 +1,181 @@
+"""The values of expressions: for each row of a table, or for each group of its rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from arftool.arrays import Bools, Ints
+from arftool.errors import ArfError
+from arftool.model.schema import Spelling
+from arftool.options.settings import Settings
+from arftool.prepare.encoding import measure
+from arftool.prepare.rules import Rules, changes_of
+from arftool.prepare.steps.engine import connected
+from arftool.prepare.steps.expressions import LONGEST_TEXT, Expression
+from arftool.readers.arrow import to_arrow
+from arftool.readers.choice import Names
+from arftool.readers.parquet import read_arrow
+from arftool.readers.table import Column, Table
+from arftool.readers.text.types import typed
+
+_PLACE = "arf place"
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    """Expressions on one table's columns. They see the values that the config calls `missing` as
+    NULL."""
+
+    table: Table
+    settings: Settings
+    notes: list[str]
+
+    def parsed(self, text: str, origin: str) -> Expression:
+        """`origin` is how an error names it."""
+        return Expression.parsed(text, origin, Names(self.table.names))
+
+    def by_row(self, expression: Expression, name: str) -> Column:
+        """A new column. Its spelling has the expression, if that means the same in a filter."""
+        columns = self._inputs([expression])
+        size = len((columns or self.table.columns(self.table.names[:1]))[0].values)
+        query = f'SELECT "{_PLACE}", {expression.sql} FROM data'
+        result = self._run(query, [expression], columns, np.arange(size))
+        if len(result) != size:
+            raise ArfError(f"{expression.origin} must give a value for each row.")
+        column = _column(name, result.column(1), expression, columns)
+        column = replace(
+            column, values=column.values[np.argsort(result.column(0).to_numpy(), kind="stable")]
+        )
+        return column.spelled_with(sql=self._inlined(expression, columns))
+
+    def holds(self, expression: Expression) -> tuple[Bools, Bools, str | None]:
+        """The rows that meet a condition, those for which it is unknown, and it as a filter."""
+        column = self.by_row(expression, "where")
+        if column.stored != "boolean" and not column.blank().all():
+            raise ArfError(
+                f"{expression.origin} must be true or false for each row, as AGE >= 65 is."
+            )
+        blank = column.blank()
+        return (
+            ~blank if blank.all() else column.spread([x == "True" for x in column.texts]) > 0,
+            blank,
+            column.spelling.sql,
+        )
+
+    def by_group(
+        self, expressions: Mapping[str, Expression], groups: Ints, count: int
+    ) -> list[Column]:
+        """For each of so many groups, and last for a group with no rows. Rows of group -1 are in
+        none."""
+        own = [each.as_summary() for each in expressions.values()]
+        columns, listed = self._inputs(own), ", ".join(each.sql for each in own)
+        query = (
+            f'SELECT "{_PLACE}", {listed} FROM data WHERE "{_PLACE}" >= 0 GROUP BY 1 '
+            f"UNION ALL SELECT {count}, {listed} FROM data WHERE false"
+        )
+        try:
+            result = self._run(query, own, columns, groups)
+        except ArfError:
+            for name, each in expressions.items() if own[1:] else ():
+                self.by_group(
+                    {name: each}, groups, count
+                )  # so that the error names the one at fault
+            raise
+        found = result.column(0).to_numpy()
+        if count not in found:
+            raise ArfError(f"{own[0].origin} must sum up a key's rows, as count(*) does.")
+        places = np.full(count + 1, np.argmax(found == count))
+        places[found] = np.arange(len(found))
+        made = map(_column, expressions, result.columns[1:], own, [columns] * len(own))
+        return [replace(each, values=each.values[places]) for each in made]
+
+    def _inputs(self, expressions: Sequence[Expression]) -> list[Column]:
+        names = list(dict.fromkeys(name for each in expressions for name in each.columns))
+        columns = (
+            [typed(x, self.table.notation, self.notes) for x in self.table.columns(names)]
+            if names
+            else []
+        )
+        return [*map(self._cleared, columns)]
+
+    def _cleared(self, column: Column) -> Column:
+        if not (words := self._missing(column.name)):
+            return column
+        changes = changes_of(column, Rules(missing=words))
+        if column.textual:
+            blanked = column.respelled([changes.get(text, text) for text in column.texts])
+            return typed(blanked, self.table.notation, self.notes)
+        return measure(column, changes, self.table.notation, self.notes)
+
+    def _missing(self, name: str) -> tuple[str, ...]:
+        own = Names([name])
+        return tuple(
+            x for key, words in self.settings.missing.items() if own.places(key) for x in words
+        )
+
+    def _run(
+        self, query: str, expressions: Sequence[Expression], columns: Sequence[Column], places: Ints
+    ) -> pa.Table:
+        for each in expressions:
+            each.check_size({x.name: _longest(x) for x in columns if x.textual})
+        data = pa.table({_PLACE: places, **{each.name: to_arrow(each) for each in columns}})
+        threads = 1 if any(each.ordered for each in expressions) else self.settings.jobs
+        memory = 4 * data.nbytes + 64 * len(data) * len(expressions) + 1
+        with connected(memory, threads, expressions[0].origin) as connection:
+            connection.register("data", data)
+            return pa.table(connection.sql(query))
+
+    def _inlined(self, expression: Expression, columns: Sequence[Column]) -> str | None:
+        texts = {}
+        for column in columns:
+            spelling, quoted = column.spelling, '"{}"'.format(column.name.replace('"', '""'))
+            if (
+                spelling.sql == ""
+                or self._missing(column.name)
+                or spelling.form == "text"
+                or spelling.heading
+                or spelling.precision
+            ):
+                return ""
+            if spelling.sql:
+                texts[column.name] = spelling.sql
+            elif column.stored == "text" and any(x != x.strip() or not x for x in column.texts):
+                texts[column.name] = f"nullif(trim({quoted}), '')"
+        size = sum(
+            len(texts.get(x["column_names"][0], ""))
+            for x in expression.nodes()
+            if "column_names" in x
+        )
+        return "" if expression.windowed or size > 5000 else expression.substituted(texts).sql
+
+
+def _longest(column: Column) -> int:
+    return max(map(len, column.texts), default=0)
+
+
+def _column(
+    name: str, values: pa.ChunkedArray, expression: Expression, inputs: Sequence[Column]
+) -> Column:
+    if pa.types.is_nested(values.type) or pa.types.is_interval(values.type):
+        raise ArfError(
+            f"{expression.origin} must give a number, text, a date, or true or false. For the days "
+            "between two times, use date_diff('day', A, B)."
+        )
+    if pa.types.is_decimal(values.type):
+        values = values.cast(pa.float64())
+    (column,) = read_arrow(pa.table({"new": values}), []).load(["new"], ())
+    if _longest(column) > max([LONGEST_TEXT, *map(_longest, inputs)]):
+        raise ArfError(
+            f"{expression.origin} gives text of over {LONGEST_TEXT:,} characters, the limit."
+        )
+    if pa.types.is_boolean(values.type):
+        column = replace(column, stored="boolean")
+    elif not column.textual:  # dividing by zero gives no value
+        column = replace(column, values=np.where(np.isinf(column.values), np.nan, column.values))
+    return replace(
+        column,
+        name=name,
+        spelling=Spelling(form="integer" if column.spelling.form == "integer" else ""),
+    )
