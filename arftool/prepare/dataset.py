@@ -155,7 +155,8 @@ def load_columns(
         if not len(column.values):
             raise ArfError("The data has no rows.")
         rule = rules.get(column.name, NO_RULES)
-        columns[column.name] = first_typed(column, rule, table.notation, notes)
+        plain = column.name not in rules and screening.is_plainly_names(column)
+        columns[column.name] = column if plain else first_typed(column, rule, table.notation, notes)
         check_recode(columns[column.name], rule)
     return columns
 

@@ -83,7 +83,8 @@ def repeated_subjects(
     candidates = [*named, *(x for x in unnamed if _may_identify(columns[x]))]
     found = []
     for name in [x for x in candidates if x not in spared][:_MOST_TRIED]:
-        column = columns[name].take(rows)
+        if len((column := columns[name].take(rows)).texts) == len(column.values):
+            continue
         sizes = np.bincount(codes := codes_of([column]))
         fewest = FEWEST_NAMED if name in named else FEWEST_UNNAMED
         if not fewest <= len(sizes) - (blank := count(column.blank())) or len(sizes) == len(codes):

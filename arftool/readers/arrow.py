@@ -6,7 +6,9 @@ import pyarrow as pa
 from arftool.readers.table import Column
 
 
-def to_arrow(column: Column) -> pa.Array:
+def to_arrow(column: Column, coded: bool = False) -> pa.Array:
+    """If `coded`, each distinct text is held once."""
+
     def array(kind: pa.DataType, present: np.ndarray, *buffers: np.ndarray | bytes) -> pa.Array:
         parts = (np.packbits(present, bitorder="little"), *buffers)
         return pa.Array.from_buffers(kind, len(present), [pa.py_buffer(part) for part in parts])
@@ -20,12 +22,22 @@ def to_arrow(column: Column) -> pa.Array:
         texts = [text.strip().encode(errors="replace") for text in column.texts]
         ends = np.cumsum([0, *map(len, texts)], dtype=np.int64)
         distinct = array(pa.large_string(), np.ones(len(texts), bool), ends, b"".join(texts))
-        return distinct.take(array(pa.int64(), present, column.values.astype(np.int64)))
-    values = np.where(present, column.values, 0)
+        codes = array(pa.int32(), present, np.ascontiguousarray(column.values, np.int32))
+        return (
+            pa.DictionaryArray.from_arrays(codes, distinct, safe=False)
+            if coded
+            else distinct.take(codes)
+        )
+    values = (
+        np.ascontiguousarray(column.values)
+        if present.all()
+        else np.where(present, column.values, 0)
+    )
     if column.stored == "date":
         return array(pa.date32(), present, values.astype(np.int32))
     if column.stored == "datetime":
         return array(pa.timestamp("us"), present, np.round(values * 1e6).astype(np.int64))
-    if (np.abs(values) < 2**63).all() and (values == np.round(values)).all():
-        return array(pa.int64(), present, values.astype(np.int64))
+    small = max(values.max(initial=0), -values.min(initial=0)) < 2**63
+    if small and ((whole := values.astype(np.int64)) == values).all():
+        return array(pa.int64(), present, whole)
     return array(pa.float64(), present, values)

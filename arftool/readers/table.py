@@ -63,6 +63,8 @@ class Column:
 
     def blank(self) -> Bools:
         if self.textual:
+            if all(map(str.strip, self.texts)):
+                return np.zeros(len(self.values), bool)
             return np.array([not text.strip() for text in self.texts], bool)[self.values]
         return np.isnan(self.values)
 

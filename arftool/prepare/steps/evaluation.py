@@ -32,10 +32,6 @@ class Evaluator:
     settings: Settings
     notes: list[str]
 
-    def parsed(self, text: str, origin: str) -> Expression:
-        """`origin` is how an error names it."""
-        return Expression.parsed(text, origin, Names(self.table.names))
-
     def by_row(self, expression: Expression, name: str) -> Column:
         """A new column. Its spelling has the expression, if that means the same in a filter."""
         columns = self._inputs([expression])
@@ -45,9 +41,9 @@ class Evaluator:
         if len(result) != size:
             raise ArfError(f"{expression.origin} must give a value for each row.")
         column = _column(name, result.column(1), expression, columns)
-        column = replace(
-            column, values=column.values[np.argsort(result.column(0).to_numpy(), kind="stable")]
-        )
+        values = np.empty_like(column.values)
+        values[result.column(0).to_numpy()] = column.values
+        column = replace(column, values=values)
         return column.spelled_with(sql=self._inlined(expression, columns))
 
     def holds(self, expression: Expression) -> tuple[Bools, Bools, str | None]:
@@ -65,31 +61,34 @@ class Evaluator:
         )
 
     def by_group(
-        self, expressions: Mapping[str, Expression], groups: Ints, count: int
-    ) -> list[Column]:
-        """For each of so many groups, and last for a group with no rows. Rows of group -1 are in
-        none."""
+        self,
+        expressions: Mapping[str, Expression],
+        where: Expression | None,
+        groups: Ints,
+        count: int,
+    ) -> tuple[list[Column], Ints]:
+        """For each of so many groups, and last for a group with no rows. Also how many rows meet
+        `where` in each group, and first in none, which is group -1."""
         own = [each.as_summary() for each in expressions.values()]
-        columns, listed = self._inputs(own), ", ".join(each.sql for each in own)
+        every = [*own, *filter(None, [where])]
+        columns, listed = self._inputs(every), ", ".join(each.sql for each in own)
         query = (
-            f'SELECT "{_PLACE}", {listed} FROM data WHERE "{_PLACE}" >= 0 GROUP BY 1 '
-            f"UNION ALL SELECT {count}, {listed} FROM data WHERE false"
+            f'SELECT "{_PLACE}", count(*), {listed} FROM data WHERE {where.sql if where else True} '
+            f"GROUP BY 1 UNION ALL SELECT {count}, count(*), {listed} FROM data WHERE false"
         )
         try:
-            result = self._run(query, own, columns, groups)
-        except ArfError:
+            result = self._run(query, every, columns, groups)
+        except ArfError:  # each part is tried alone, so that the error names the one at fault
+            if where:
+                self.holds(where)
             for name, each in expressions.items() if own[1:] else ():
-                self.by_group(
-                    {name: each}, groups, count
-                )  # so that the error names the one at fault
+                self.by_group({name: each}, where, groups, count)
             raise
         found = result.column(0).to_numpy()
-        if count not in found:
-            raise ArfError(f"{own[0].origin} must sum up a key's rows, as count(*) does.")
-        places = np.full(count + 1, np.argmax(found == count))
-        places[found] = np.arange(len(found))
-        made = map(_column, expressions, result.columns[1:], own, [columns] * len(own))
-        return [replace(each, values=each.values[places]) for each in made]
+        places, sizes = np.full(count + 2, np.argmax(found == count)), np.zeros(count + 2, np.int64)
+        places[found + 1], sizes[found + 1] = np.arange(len(found)), result.column(1).to_numpy()
+        made = map(_column, expressions, result.columns[2:], own, [columns] * len(own))
+        return [replace(each, values=each.values[places[1:]]) for each in made], sizes[:-1]
 
     def _inputs(self, expressions: Sequence[Expression]) -> list[Column]:
         names = list(dict.fromkeys(name for each in expressions for name in each.columns))
@@ -120,7 +119,9 @@ class Evaluator:
     ) -> pa.Table:
         for each in expressions:
             each.check_size({x.name: _longest(x) for x in columns if x.textual})
-        data = pa.table({_PLACE: places, **{each.name: to_arrow(each) for each in columns}})
+        data = pa.table(
+            {_PLACE: places, **{each.name: to_arrow(each, coded=True) for each in columns}}
+        )
         threads = 1 if any(each.ordered for each in expressions) else self.settings.jobs
         memory = 4 * data.nbytes + 64 * len(data) * len(expressions) + 1
         with connected(memory, threads, expressions[0].origin) as connection:

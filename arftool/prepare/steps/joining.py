@@ -13,8 +13,9 @@ from arftool.options.gathering import gather
 from arftool.options.settings import Settings
 from arftool.options.steps import Join, placed
 from arftool.prepare.steps.evaluation import Evaluator
+from arftool.prepare.steps.expressions import Expression
 from arftool.prepare.steps.keys import Keys, shown
-from arftool.prepare.steps.tables import extended
+from arftool.prepare.steps.tables import extended, with_loaded
 from arftool.prepare.subjects import subject_key
 from arftool.readers.choice import Names
 from arftool.readers.formats import Opened, open_source
@@ -29,71 +30,63 @@ def joined(
     """The table with the file's columns or summaries. A name in both keeps the table's column."""
     origin = placed(join.file or "", "--join")
     opened = _opened(join, origin, settings, notes)
-    other, names = opened.table, Names(table.names)
-    words = join.on or settings.on or [_default_key(table, other, join, origin)]
-    own, theirs = (
-        _keys(each, words, f"{origin}, for {where},")
-        for each, where in ((table, "the data"), (other, join.name))
+    names, others = Names(table.names), Names(opened.table.names)
+    words = join.on or settings.on or [_default_key(table, opened.table, join, origin)]
+    first = [names.find(word, f"{origin}, for the data,") for word in words]
+    second = [others.find(word, f"{origin}, for {join.name},") for word in words]
+    where = (
+        Expression.parsed(join.where, placed(join.where, "where"), others) if join.where else None
     )
+    summaries = {
+        name: Expression.parsed(text, f"{placed(text, 'summarise')} {name}", others)
+        for name, text in join.summarise.items()
+    }
+    for name in filter(names.places, summaries):
+        raise ArfError(f"{summaries[name].origin} is a column already. Choose another name.")
+    read = [name for each in (where, *summaries.values()) if each for name in each.columns]
+    table, other = with_loaded(table, first), with_loaded(opened.table, [*second, *read])
+    own, theirs = _keys(table, first), _keys(other, second)
     keys, evaluator = Keys.of(own, theirs), Evaluator(other, settings, notes)
-    if len(keys.other) and not (keys.other >= 0).any():
+    if len(keys.other) and len(keys.own) and keys.other.max() < 0:
         raise ArfError(
             f"{origin}: no key of {join.name} is in the data. It has {shown(theirs, 0)}, and the "
             f"data has {shown(own, 0)}. Check the file, and the key to join on."
         )
-    groups, kept = keys.other, len(keys.other)
-    if join.where:
-        met = evaluator.holds(evaluator.parsed(join.where, placed(join.where, "where")))[0]
-        if not (kept := count(met)):
-            raise ArfError(
-                f"{placed(join.where, 'where')} keeps no rows of {join.name}: none has "
-                f"{join.where}."
-            )
-        groups = np.where(met, groups, -1)
-    sizes = np.bincount(groups + 1, minlength=keys.count + 1)
-    has_rows = np.append(sizes[1:] > 0, False)[keys.own]
-    if join.summarise:
-        makes = list(join.summarise)
-        for name in filter(names.places, makes):
-            raise ArfError(
-                f"{placed(join.summarise[name], 'summarise')} makes {name}, which the data has "
-                "already. Choose another name."
-            )
-        parsed = {
-            k: evaluator.parsed(x, f"{placed(x, 'summarise')} {k}")
-            for k, x in join.summarise.items()
-        }
-        summaries = {
-            x.name: replace(x, values=x.values[keys.own]).compacted()
-            for x in evaluator.by_group(parsed, groups, keys.count)
-        }
-        table = extended(table, makes, lambda wanted, _: [summaries[name] for name in wanted])
+    if summaries:
+        columns, sizes = evaluator.by_group(summaries, where, keys.other, keys.count)
+        made = {x.name: replace(x, values=x.values[keys.own]).compacted() for x in columns}
+        table = extended(table, makes := list(made), lambda wanted, _: [made[x] for x in wanted])
     else:
-        _refuse_repeats(join, origin, theirs, groups, sizes)
+        rows = np.flatnonzero(evaluator.holds(where)[0]) if where else np.arange(len(keys.other))
+        sizes = np.bincount(keys.other[rows] + 1, minlength=keys.count + 1)
+        _refuse_repeats(join, origin, theirs, keys.other, sizes)
         places = np.full(keys.count + 1, -1)
-        places[groups], places[-1] = np.arange(len(groups)), -1
-        load = _loader(other, places[keys.own], notes)
-        shared = [
-            x for x in other.names if names.places(x) and x not in (key.name for key in theirs)
-        ]
-        if differing := [x for x in shared if _differs(table, load, x, has_rows)]:
+        places[keys.other[rows]], places[-1] = rows, -1
+        load, matched = _loader(other, places[keys.own], notes), places[keys.own] >= 0
+        shared = [name for name in other.names if names.places(name) and name not in second]
+        if differing := [name for name in shared if _differs(table, load, name, matched)]:
             notes.append(
                 f"{join.name} has other values of {listed(differing)}. The first file's are used."
             )
         makes = [x for x in other.names if not names.places(x) and x not in other.row_names]
         table = extended(table, makes, load)
+    kept, has_rows = int(sizes.sum()), np.append(sizes[1:] > 0, False)[keys.own]
+    if where and not kept:
+        raise ArfError(f"{where.origin} keeps no rows of {join.name}: none has {join.where}.")
     if unmatched := count(~has_rows):
         filled = "Their counts are 0." if join.summarise else "Its columns are missing there."
         notes.append(
             f"{unmatched:,} of {counted(len(has_rows), 'row')} have no match in {join.name}. "
             f"{filled}"
         )
-    if strays := kept - int(sizes[1:].sum()):
+    if strays := int(sizes[0]):
         notes.append(
             f"{counted(strays, 'row')} of {join.name} match{'es' * (strays == 1)} no row of the "
             "data."
         )
-    record = StepRecord("join", count(has_rows), opened.sha256(), len(groups), kept, kept - strays)
+    record = StepRecord(
+        "join", count(has_rows), opened.sha256(), len(keys.other), kept, kept - strays
+    )
     return table, Step("join", join.name, tuple(key.name for key in own), tuple(makes)), record
 
 
@@ -125,9 +118,8 @@ def _default_key(table: Table, other: Table, join: Join, origin: str) -> str:
     )
 
 
-def _keys(table: Table, words: Sequence[str], origin: str) -> list[Column]:
+def _keys(table: Table, names: Sequence[str]) -> list[Column]:
     """Text stays as it is spelled, unless it is dates."""
-    names = [Names(table.names).find(word, origin) for word in words]
     columns = table.columns(names)
     firsts = (
         typed(each.take(np.arange(min(len(each.values), 1))), table.notation, [])

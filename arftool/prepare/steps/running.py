@@ -9,6 +9,7 @@ from arftool.model.schema import Step, StepRecord
 from arftool.options.settings import Settings
 from arftool.options.steps import placed
 from arftool.prepare.steps.evaluation import Evaluator
+from arftool.prepare.steps.expressions import Expression
 from arftool.prepare.steps.joining import joined
 from arftool.prepare.steps.prepared import Prepared
 from arftool.prepare.steps.tables import extended
@@ -60,7 +61,7 @@ def _derived(
     )
     if Names(prepared.table.names).places(name):
         raise ArfError(f"{origin} is a column already. Choose another name.")
-    expression = evaluator.parsed(text, origin)
+    expression = Expression.parsed(text, origin, Names(prepared.table.names))
     column = evaluator.by_row(expression, name)
     step = Step("derive", str(text), expression.columns, (name,), column.spelling.sql or None)
     table = extended(prepared.table, [name], lambda *_: [column])
@@ -69,7 +70,9 @@ def _derived(
 
 def _chosen(prepared: Prepared, text: str, settings: Settings, notes: list[str]) -> Prepared:
     evaluator = Evaluator(prepared.table, settings, notes)
-    expression = evaluator.parsed(text, origin := placed(text, "--where"))
+    expression = Expression.parsed(
+        text, origin := placed(text, "--where"), Names(prepared.table.names)
+    )
     kept, unknown, sql = evaluator.holds(expression)
     if not kept.any():
         raise ArfError(

@@ -37,3 +37,19 @@ def _settled(column: Column) -> Column:
         and all(map(str.isdecimal, some))
     )
     return replace(column, category=True) if codes else column
+
+
+def with_loaded(table: Table, names: Sequence[str]) -> Table:
+    """The same table, with these columns read at once and kept, as each reading parses the whole
+    file."""
+    names = list(dict.fromkeys(names))
+    kept = dict(zip(names, table.columns(names), strict=True))
+
+    def load(wanted: Sequence[str], verbatim: Collection[str]) -> list[Column]:
+        fresh = [name for name in wanted if name not in kept or name in verbatim]
+        columns = kept | dict(
+            zip(fresh, table.columns(fresh, verbatim) if fresh else (), strict=True)
+        )
+        return [columns[name] for name in wanted]
+
+    return replace(table, load=load, spelled=True)
