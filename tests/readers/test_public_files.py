@@ -79,13 +79,18 @@ def test_other_files_prepare(file, response, shape):
     assert (np.shape(dataset.columns), len(dataset.schema.targets)) == (shape, 1)
 
 
+def test_a_flag_that_is_y_or_blank_is_a_response_as_it_stands():
+    flags = read(PUBLIC / "cdisc/adsl.xpt")["DSRAEFL"]
+    dataset = prepare(PUBLIC / "cdisc/adsl.xpt", gather({"response": "DSRAEFL"}))
+    assert np.array_equal(dataset.response, flags == "Y")
+
+
 @pytest.mark.parametrize(
     ("file", "options", "message"),
     [
         ("cdisc/lab1_0_1refrangesampledata.xpt", {}, "HTML"),
         ("xport/example.xpt", {}, "no variables"),
         ("sasxport/test2.xpt", {}, "--member"),
-        ("cdisc/adsl.xpt", {"response": "DSRAEFL"}, "'Y' or blank"),
     ],
 )
 def test_files_that_need_a_message(file, options, message):
