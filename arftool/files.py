@@ -13,7 +13,7 @@ Output = Literal["model", "report", "figure", "table", "config"]
 
 _ENDINGS: dict[Output, tuple[str, ...]] = {
     "model": (".json",),
-    "report": (".pdf",),
+    "report": (".pdf", ".docx"),
     "figure": (".pdf", ".svg", ".png"),
     "table": (".csv",),
     "config": (".yaml", ".yml"),

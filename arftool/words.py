@@ -66,10 +66,10 @@ def number(value: float, scale: float | None = None) -> str:
 def p_value(p: float | None) -> str:
     if p is None:
         return ""
-    return "< 0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+    return "< 0.001" if p < 0.001 else "> 0.99" if p > 0.99 else f"{p:.{3 if p < 0.1 else 2}f}"
 
 
 def p_statement(p: float | None) -> str:
     if p is None:
         return ""
-    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
+    return f"p = {p_value(p)}" if 0.001 <= p <= 0.99 else f"p {p_value(p)}"

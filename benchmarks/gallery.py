@@ -16,7 +16,10 @@ import numpy as np
 import pandas as pd
 
 import arftool
-import arftool.report.document  # Imported here, so that the first report's time leaves it out.
+import arftool.report.document  # Imported here, so that the first report's time leaves them out.
+import arftool.report.word
+from benchmarks.study.effects import Design
+from benchmarks.study.gathering import GATHERINGS
 
 ROOT = Path(__file__).parent.parent
 PICTURE = ROOT / "docs" / "report.png"
@@ -100,6 +103,51 @@ def awkward(random: np.random.Generator) -> pd.DataFrame:
     )
 
 
+def right_to_left(random: np.random.Generator) -> pd.DataFrame:
+    """names in Hebrew and Arabic"""
+    age, city = random.integers(20, 90, 500), random.choice(["القاهرة", "تل أبيب", "حيفا"], 500)
+    pain = random.normal(3 + 2 * ((age > 60) & (city != "حيفا"))).round(1)
+    return pd.DataFrame({"גיל המטופל": age, "المدينة": city, "עוצמת כאב": pain})
+
+
+def drawn(title: str, draw: Callable[..., pd.DataFrame], **options: Any) -> Callable[[], Any]:
+    def make(random: np.random.Generator) -> pd.DataFrame:
+        frame = draw(random).drop(columns="true", errors="ignore")
+        return frame.assign(**frame.select_dtypes(float).round(2))
+
+    return simulated(make, title=f"Simulated data: {title}", **{"response": "y"} | options)
+
+
+def trials() -> Iterator[Case]:
+    """Every outcome, with and without a treatment, weights and clusters."""
+    yield Case("bp-trial", sample("bp_trial"))
+    yield Case("skin-trial", sample("skin_subjects"))
+    yield Case("gbsg", sample("gbsg"))
+    yield Case("gbsg-treatment", sample("gbsg", treatment="hormon"))
+    yield Case("boston-adjusted", sample("boston", adjust="RM,LSTAT"))
+    step, benefit = "1.2 * (x1 > 0.5)", "1.5 * (x0 > 0.3)"
+    for name, design in {
+        "count": Design("count", prognosis=step, chance=None),
+        "count-treatment": Design("count", benefit),
+        "binary-treatment": Design("binary", benefit),
+        "time-treatment": Design("time", benefit),
+    }.items():
+        yield Case(name, drawn(name, design.draw, **design.options))
+    for name, effect in {
+        "visits, under USUBJID": step,
+        "visits, censored times": f"-{step}",
+        "30 randomized sites": benefit,
+        "weights, binary": step,
+        "weights, censored times": f"-{step}",
+        "a daily series": step,
+    }.items():
+        case = GATHERINGS[name]
+        yield Case(
+            name.replace(",", "").replace(" ", "-"),
+            drawn(name, partial(case.draw, effect=effect), **case.options),
+        )
+
+
 def cases(public: Path | None) -> Iterator[Case]:
     for name in ("pima", "boston"):
         for method in ("ARF", "CART", "XM", "NM"):
@@ -121,7 +169,9 @@ def cases(public: Path | None) -> Iterator[Case]:
     yield Case("no-finding", simulated(noise))
     yield Case("500-leaves", simulated(waves, method="CART", prune="none", min_size=30))
     yield Case("awkward-names", simulated(awkward), {"sections": ("response", "pairs")})
+    yield Case("right-to-left", simulated(right_to_left))
     yield Case("million-rows", simulated(million))
+    yield from trials()
     trial = "TRT01P,SITEGR1,AGE,SEX,RACE,BMIBL,WEIGHTBL,EDUCLVL,DURDIS,MMSETOT"
     files: dict[str, dict[str, Any]] = {
         "adsl.xpt": {"response": "DSRAEFL", "predictors": trial, "recode": {"DSRAEFL": {"": "N"}}},
@@ -134,12 +184,15 @@ def cases(public: Path | None) -> Iterator[Case]:
 
 
 def write(case: Case, folder: Path) -> Path:
-    path, model = folder / f"{case.name}.pdf", case.grow()
-    compare = [grow() for grow in case.compare]
-    start = time.perf_counter()
-    model.report(path, compare=compare, **case.report)
-    seconds, size = time.perf_counter() - start, path.stat().st_size
-    click.echo(f"{path.name:26}{seconds:6.2f} s{size / 1000:8,.0f} kB")
+    """In Word and as a PDF, whose path is returned."""
+    model, compare, line = case.grow(), [grow() for grow in case.compare], f"{case.name:26}"
+    for ending in ("docx", "pdf"):
+        path, start = folder / f"{case.name}.{ending}", time.perf_counter()
+        model.report(path, compare=compare, **case.report)
+        line += (
+            f"{ending:>8}{time.perf_counter() - start:6.2f} s{path.stat().st_size / 1000:7,.0f} kB"
+        )
+    click.echo(line)
     return path
 
 
@@ -149,7 +202,7 @@ def make_picture(report: Path) -> None:
     from PIL import Image, ImageOps
 
     with pdfplumber.open(report) as pdf:
-        plots = next(page for page in pdf.pages if "Each dot is a row" in page.extract_text())
+        plots = next(page for page in pdf.pages if "Each dot is one" in page.extract_text())
         pages = [page.to_image(100, antialias=True).original for page in (pdf.pages[0], plots)]
     framed = [ImageOps.expand(page, 1, "#c5cbd2") for page in pages]
     width, height = framed[0].size

@@ -1,6 +1,7 @@
 # For sample_data/boston.csv. For the published trees, add --min-size 23.
 title: House values in Boston
 response: MEDV
+unit: tract
 labels:
   CRIM: Crime rate per head
   ZN: Land zoned for large lots (%)

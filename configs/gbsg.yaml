@@ -2,6 +2,7 @@
 response: rfstime
 event: status
 horizon: 1825
+unit: patient
 recode:
   hormon: {0: No tamoxifen, 1: Tamoxifen}
   meno: {0: Premenopausal, 1: Postmenopausal}

@@ -1,6 +1,7 @@
 # For sample_data/pima.csv.
 title: Diabetes in Pima women
 response: RESPONSE
+unit: woman
 recode:
   RESPONSE: {0: No, 1: Yes}
 highresp: [Yes]

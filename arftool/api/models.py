@@ -129,8 +129,9 @@ class Model(Generic[F]):
         paper: str = "A4",
         validation: Validation | None = None,
     ) -> None:
-        """Write the PDF report. `compare` sets other models' subsets beside this one's."""
-        from arftool.report.document import report_pdf
+        """Write the report, as PDF or Word by the ending. `compare` sets other models' subsets
+        beside this one's."""
+        from arftool.report.document import rendered, report_of
 
         models = [self, *(compare if isinstance(compare, Iterable) else [compare])]
         if not all(isinstance(model, Model) for model in models):
@@ -143,8 +144,10 @@ class Model(Generic[F]):
         ]
         fits = [storage.with_paths(model.fit, storage.relative) for model in models]
         wanted = {"sections": parsing.names(sections), "given": parsing.names(given)}
-        pdf = report_pdf(fits, datasets, title=title, paper=paper, validation=validation, **wanted)
-        write_atomically(path, pdf)
+        report = report_of(
+            fits, datasets, title=title, paper=paper, validation=validation, **wanted
+        )
+        write_atomically(path, rendered(report, path))
 
     def check_output(self, kind: Output, path: PathLike, *data: "Data | None") -> None:
         """Refuse an output that is this model's file, its data, or any of `data`."""

@@ -14,7 +14,7 @@ from arftool.discovery.planning import predictors_of, tree_specs, with_defaults
 from arftool.discovery.subsets import subsets_of
 from arftool.discovery.tested_tree import grow_tested
 from arftool.errors import ArfError
-from arftool.model.analysis import Analysis, versions
+from arftool.model.analysis import Analysis, today, versions
 from arftool.model.findings import Complexity
 from arftool.model.schema import Dataset
 from arftool.model.tree import Tree
@@ -58,6 +58,7 @@ def analyse(whole: Dataset, settings: Settings, workers: Workers) -> Analysis:
         *record,
         tuple(trees),
         subsets,
+        date=today(),
         complexity=complexity,
         pruned_significant=lost,
         variables=variables,

@@ -1,4 +1,4 @@
-"""`arf report`: the PDF report on saved models, or one of its figures alone."""
+"""`arf report`: the report on saved models, or one of its figures alone."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 EXAMPLES = """\b
 Examples:
   arf report --out report.pdf
+  arf report --out report.docx
   arf report cart.json xm.json nm.json --out comparison.pdf
   arf report --sections linear,pairs --given SEX --out report.pdf
   arf report --tree simple --out tree.svg
@@ -70,7 +71,7 @@ def command(
     subset: int | None,
     quiet: bool,
 ) -> None:
-    """Write the PDF report on a model, or compare several.
+    """Write the report on a model as PDF or Word, or compare several.
 
     MODEL defaults to arf-model.json. The plots re-read the data that the model was grown on.
     """
@@ -84,7 +85,9 @@ def command(
     elif no_plots:
         _refuse("--no-plots", plots)
     if not tree and subset is None and out.lower().endswith((".svg", ".png")):
-        raise UsageError("A report is a PDF. For one figure as SVG or PNG, add --tree or --subset.")
+        raise UsageError(
+            "A report is PDF or Word. For one figure as SVG or PNG, add --tree or --subset."
+        )
     check_outputs({"figure" if tree or subset is not None else "report": out}, [*paths, data])
 
     from arftool.api import load

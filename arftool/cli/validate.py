@@ -13,7 +13,9 @@ from arftool.options.settings import READ_OPTIONS
 @click.argument("data")
 @model_option
 @format_option
-@click.option("--report", metavar="FILE.pdf", help="Also write the report, with these figures.")
+@click.option(
+    "--report", metavar="FILE", help="Also write a .pdf or .docx report with these figures."
+)
 @click.option("--no-plots", is_flag=True, help="Write that report without the original data.")
 @setting_options((*READ_OPTIONS, "join", "jobs"))
 def command(

@@ -8,7 +8,7 @@ from arftool.checks.validation import assess
 from arftool.discovery.planning import predictors_of, with_defaults
 from arftool.ensembles.boosting import boost
 from arftool.ensembles.forest import grow_forest
-from arftool.model.analysis import Ensemble, versions
+from arftool.model.analysis import Ensemble, today, versions
 from arftool.model.schema import Dataset
 from arftool.options.settings import Settings
 from arftool.outcomes import outcome_of
@@ -29,6 +29,7 @@ def fit_ensemble(data: Dataset, settings: Settings, workers: Workers) -> Ensembl
         source=data.source,
         versions=versions(),
         rows=len(data),
+        date=today(),
         splits=committee.splits,
         values=committee.values,
         votes=committee.votes,

@@ -1,7 +1,9 @@
 """The whole result of `grow`, `forest` or `boost`: what a model file holds."""
 
+import os
 import platform
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +27,8 @@ class Fit:
     versions: dict[str, str]
     rows: int
     """The rows that the model was grown on; held-out rows are not among them."""
+    date: str | None = field(default=None, kw_only=True, compare=False)
+    """The day on which it was grown, unless an early release grew it."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,14 @@ class Ensemble(Fit):
     """The mean, or the code of the commonest class."""
     residuals: tuple[tuple[float, float, float, float], ...] = ()
     """In bins of the prediction: its mean, and the residuals' 10th, 50th and 90th percentiles."""
+
+
+def today() -> str:
+    """As an ISO date. SOURCE_DATE_EPOCH fixes it, for outputs that must be the same each time."""
+    fixed = os.environ.get("SOURCE_DATE_EPOCH", "")
+    return time.strftime(
+        "%Y-%m-%d", time.gmtime(int(fixed)) if fixed.isdecimal() else time.localtime()
+    )
 
 
 def versions() -> dict[str, str]:

@@ -64,6 +64,10 @@ class Variable:
     value_labels: tuple[tuple[str, str], ...] = ()
     """A factor's codes in the data, each with its label there, which new data may hold instead."""
     spelling: Spelling = field(default=Spelling(), compare=False)
+    pair: tuple[float, ...] = ()
+    """A number's values, if it has only two."""
+    gapped: bool = True
+    """Whether a predictor may be missing in some rows."""
 
     @property
     def categorical(self) -> bool:

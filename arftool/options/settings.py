@@ -210,7 +210,8 @@ class Settings:
     quiet: bool = _option("output", parsing.switch, "", "Print errors only.", False)
     out: str | None = _option(
         "output", parsing.text, "FILE", "Where to write the model. Default: arf-model.json.")
-    report: str | None = _option("output", parsing.text, "FILE.pdf", "Also write the report.")
+    report: str | None = _option(
+        "output", parsing.text, "FILE", "Also write a .pdf or .docx report.")
     # fmt: on
 
     def for_model(self) -> "Settings":

@@ -25,7 +25,7 @@ class CountTerms(Terms):
     def group(self, group: Group, spread: float | None = None) -> str:
         events = group.events or 0
         total = counted(int(events), "event") if events % 1 == 0 else f"a total of {number(events)}"
-        return f"{total} in {group.n:,} (a rate of {self.value(group.mean or 0, spread)})"
+        return f"{total} (n = {group.n:,}; a rate of {self.value(group.mean or 0, spread)})"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,6 +33,9 @@ class RateTerms(Terms):
     def group(self, group: Group, spread: float | None = None) -> str:
         return f"{group.events:,.0f} of {group.n:,} ({self.value(group.mean or 0)})"
 
+    def tally(self, mean: float, n: int) -> str:
+        return f"{round(mean * n):,} of {n:,}"
+
     def error_text(self, error: float, spread: float | None = None) -> str:
         return f"{100 * error:z.1f}%"
 

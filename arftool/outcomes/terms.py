@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from arftool.model.effects import Group
 from arftool.model.tree import Node
-from arftool.words import counted, number
+from arftool.words import number
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,11 @@ class Terms:
 
     def group(self, group: Group, spread: float | None = None) -> str:
         """Some rows' response, in a few words."""
-        return f"{self.value(group.mean or 0, spread)} ({counted(group.n, 'row')})"
+        return f"{self.value(group.mean or 0, spread)} (n = {group.n:,})"
+
+    def tally(self, mean: float, n: int) -> str:
+        """The count behind a figure of so many unweighted rows, where there is one."""
+        return ""
 
     def error_text(self, error: float, spread: float | None = None) -> str:
         """A prediction error, or a change in one, for a column of such."""

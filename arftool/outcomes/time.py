@@ -48,7 +48,7 @@ class TimeTerms(Terms):
         median = "not reached" if group.median_time is None else number(group.median_time)
         mean = "" if self.ratio else f"restricted mean {self.value(group.mean or 0)}; "
         return (
-            f"{counted(round(group.events or 0), 'event')} in {group.n:,} ({mean}median time "
+            f"{counted(round(group.events or 0), 'event')} (n = {group.n:,}; {mean}median time "
             f"{median}; {percent(group.survival or 0)} without the event at {self.horizon:,g})"
         )
 

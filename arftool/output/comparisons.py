@@ -8,7 +8,7 @@ from arftool.model.effects import Arms, Contrast, Effect, Group, Imbalance
 from arftool.model.findings import Subset
 from arftool.output.wording import Wording
 from arftool.prepare.flags import named_like_arms
-from arftool.words import listed, number, p_statement, percent
+from arftool.words import capitalised, listed, number, p_statement, percent
 
 
 def question(analysis: Analysis, sought: str) -> str:
@@ -18,7 +18,7 @@ def question(analysis: Analysis, sought: str) -> str:
     how = {"high": "higher than", "low": "lower than"}.get(sought, "different from")
     return (
         f"In which subsets is the effect of {treated} against {control}, on the {measure}, {how} "
-        "its effect in the other rows?"
+        f"its effect in the other {wording.units}?"
     )
 
 
@@ -27,7 +27,7 @@ def overall_effect(analysis: Analysis) -> str:
     if not (trial := analysis.trial):
         return ""
     wording, effect = Wording.of(analysis), trial.overall.effect
-    text = f"Over all rows, {_opening(analysis)} {_arms(wording, trial.overall)}"
+    text = f"Over all {wording.units}, {_opening(analysis)} {_arms(wording, trial.overall)}"
     text += f": {stated(wording, effect, True)}." if effect else "."
     if trial.balanced_effect:
         text += (
@@ -56,16 +56,25 @@ def figures(analysis: Analysis, subset: Subset, contrast: Contrast, test: str) -
             _arms(wording, each) + _effects(wording, each)
             for each in (contrast.arms, contrast.rest_arms)
         )
-        text = f"{_opening(analysis)} {own}. In the other rows: {rest}. "
+        text = (
+            f"{_opening(analysis)} {own}. {capitalised(in_the_others(analysis, subset))}: {rest}. "
+        )
         text += f"The effect is {subset.direction}er here ({test})."
     else:
         own, rest = (_observed(wording, each) for each in (contrast.inside, contrast.rest))
-        text = f"{_opening(analysis)} {own}, against {rest} in the others: "
+        rest += "," * (contrast.rest.expected is not None)
+        text = f"{_opening(analysis)} {own}, against {rest} {in_the_others(analysis, subset)}: "
         text += f"{_named(wording, contrast.effect)} ({test})."
     if contrast.curves_cross and wording.terms.ratio:
         whose = "arms' curves here" if contrast.arms else "survival curves"
         text += f" The {whose} cross, so one ratio does not describe them. Try --scale difference."
     return text
+
+
+def in_the_others(analysis: Analysis, subset: Subset) -> str:
+    """As in "in the others, with Arm: Placebo"."""
+    who = Wording.of(analysis).others(subset.rule)
+    return f"in the others, with {who}" if who else "in all the others"
 
 
 def other_scale(wording: Wording) -> Wording:

@@ -37,18 +37,19 @@ def rows_used(fit: Fit) -> str:
     reasons = [
         f"{n:,} {reason}"
         for n, reason in (
-            (source.rows_outside_where, "outside the chosen rows"),
-            (source.rows_without_response, "with no response"),
+            (source.rows_outside_where, "outside that population"),
+            (source.rows_without_response, f"with no {clipped(fit.schema.response.name)}"),
             *source.left_out,
             (held_out, "kept back to check the findings"),
         )
         if n
     ]
+    who = f"{counted(fit.rows, fit.schema.unit)} were analysed"
+    if population := Wording.of(fit).population:
+        who += f", all with {clipped(population, 400)}"
     if not reasons:
-        return f"All {counted(fit.rows, fit.schema.unit)} were used; none was left out."
-    return f"Of {counted(source.rows_read, 'row')}, {fit.rows:,} were used. " + (
-        f"Left out: {listed(reasons)}."
-    )
+        return f"{who if population else f'All {who}'}; none was left out."
+    return f"{who}. Left out of the data's {source.rows_read:,} rows: {listed(reasons)}."
 
 
 def design_sentence(fit: Fit) -> str:
@@ -150,15 +151,21 @@ def finding(analysis: Analysis, subset: Subset) -> str:
 
 def _plain_figures(analysis: Analysis, subset: Subset, test: str) -> str:
     wording = Wording.of(analysis)
-    others = f"{wording.value(subset.rest_mean)} in all other rows"
+    own, rest = (
+        "" if analysis.schema.sampling.weights else wording.terms.tally(*each)
+        for each in ((subset.mean, subset.n), (subset.rest_mean, analysis.rows - subset.n))
+    )
+    others = wording.value(subset.rest_mean) + f" ({rest})" * bool(rest)
+    others += f" {comparisons.in_the_others(analysis, subset)}"
     text = f"the {wording.measure(subset.target)} is {wording.value(subset.mean)}"
+    text += f" ({own} {wording.units})" * bool(own)
     if not subset.local:
         return f"{text}, against {others} ({test}{'' if subset.own_test else ' for its split'})."
     tree = analysis.trees[subset.tree]
     parent = tree.node(tree.node(subset.node).parent or tree.root.number)
     return (
         f"{text}. That is {subset.direction} against the {wording.value(wording.level(parent))} of "
-        f"the {counted(parent.n, 'row')} that it was split from ({test}), but not clearly so "
+        f"the {wording.rows(parent.n)} that it was split from ({test}), but not clearly so "
         f"against {others}."
     )
 
@@ -211,7 +218,10 @@ def not_found(analysis: Analysis) -> str:
     if absent and found and not analysis.trial:
         parts.append(f"No subset has {listed(absent, 'or')}.")
     if analysis.detectable:
-        terms, who = wording.terms, "A quarter of the rows would have to differ from the others"
+        terms, who = (
+            wording.terms,
+            f"A quarter of the {wording.units} would have to differ from the others",
+        )
         size = terms.difference(analysis.detectable, wording.spread) + terms.difference_noun
         size = f"a factor of about {analysis.detectable:.2f}" if terms.ratio else f"about {size}"
         who = (

@@ -15,20 +15,13 @@ from arftool.words import capitalised, clipped, counted, listed, p_statement, pe
 WIDTH = 100
 LARGEST_TREE_SHOWN = 60
 MOST_OTHERS = 10
+MOST_NODES = 15
 
 
 def findings_text(fit: Analysis | Ensemble) -> str:
     blocks = _analysis(fit) if isinstance(fit, Analysis) else _ensemble(fit)
     return "\n\n".join(
-        filter(
-            None,
-            [
-                _paragraph(sentences.design_sentence(fit)),
-                _heading(fit),
-                *blocks,
-                _paragraph(sentences.repeats_warning(fit)),
-            ],
-        )
+        filter(None, [_paragraph(sentences.design_sentence(fit)), _heading(fit), *blocks])
     )
 
 
@@ -99,11 +92,9 @@ def _heading(fit: Fit) -> str:
 
 
 def _analysis(analysis: Analysis) -> list[str]:
-    nodes, nominal = sum(len(tree.nodes) for tree in analysis.trees), analysis.settings.significance
-    tree = f"The tree has {nodes:,} nodes. To see it, run: arf show MODEL --table tree"
+    nominal = analysis.settings.significance
     return [
-        trees_text(analysis) if nodes <= LARGEST_TREE_SHOWN else tree,
-        table_text(tables.complexity_table(analysis)) if 0 < len(analysis.complexity) < 20 else "",
+        _paragraph(sentences.repeats_warning(analysis)),
         _paragraph(sentences.leak_warning(analysis)),
         _paragraph(comparisons.overall_effect(analysis)),
         sentences.verdict(analysis) + f" {sentences.NOMINAL_WARNING}" * (nominal == "nominal"),
@@ -113,7 +104,35 @@ def _analysis(analysis: Analysis) -> list[str]:
         _others(analysis, "Subsets that stand out only within a part of the data", local=True),
         _paragraph(sentences.not_found(analysis)) if analysis.variables else "",
         _errors(analysis, analysis.holdout, "On the held-out rows") if analysis.holdout else "",
+        _significant_nodes(analysis),
+        table_text(tables.complexity_table(analysis)) if 0 < len(analysis.complexity) < 20 else "",
     ]
+
+
+def _significant_nodes(analysis: Analysis) -> str:
+    """The largest few; or where nothing was tested, the tree itself if that is small."""
+    wording, total = Wording.of(analysis), sum(len(tree.nodes) for tree in analysis.trees)
+    if analysis.settings.significance == "none" and total <= LARGEST_TREE_SHOWN:
+        return trees_text(analysis)
+    nodes = [(tree, node) for tree in analysis.trees for node in tree.nodes if node.significant]
+    several = len(analysis.trees) > 1 or analysis.trees[0].direction == "both"
+    rows = [
+        [
+            str(node.number),
+            f"{node.n:,}",
+            wording.value(wording.level(node)),
+            _evidence(node).replace(" *", ""),
+        ]
+        + [
+            f"{node.direction} {tree.target or ''}" * several,
+            clipped(rule_text(tree.rule(node), analysis.schema.predictors), 200),
+        ]
+        for tree, node in sorted(nodes, key=lambda each: -each[1].n)[:MOST_NODES]
+    ]
+    title = "Significant nodes" + f", the largest of {len(nodes):,}" * (len(nodes) > len(rows))
+    table = aligned([["node", "n", wording.average, "", "", "rule"], *rows], {3, 4, 5})
+    whole = f"The full tree has {counted(total, 'node')}. To see it, run: arf show --table tree"
+    return f"{title}:\n{table}\n{whole}" if rows else whole
 
 
 def _subset(analysis: Analysis, subset: Subset) -> str:
@@ -166,7 +185,7 @@ def _tree(analysis: Analysis, tree: Tree) -> str:
             "condition",
             "n",
             wording.average,
-            "effect" if not analysis.schema.scale else "change",
+            "change",
             "",
         ]
     ]
@@ -201,6 +220,7 @@ def _ensemble(ensemble: Ensemble) -> list[str]:
     ranked = zip(*tables.importance_table(ensemble).values(), strict=True)
     rows = [[name, _error(ensemble, rise)] for name, rise in ranked][:20]
     return [
+        _paragraph(sentences.repeats_warning(ensemble)),
         _errors(
             ensemble, ensemble.assessment, f"{how}, with {counted(len(ensemble.votes), 'tree')}"
         ),

@@ -15,7 +15,8 @@ from arftool.model.findings import Subset, SubsetCheck
 from arftool.model.schema import Schema, Variable
 from arftool.model.tree import Node
 from arftool.outcomes import Terms, outcome_for
-from arftool.words import clipped, counted, listed
+from arftool.output.phrases import opposite, phrase
+from arftool.words import clipped, counted, listed, plural
 
 BRIEF_LIST = 90
 """A brief rule counts the end of a list of levels that has more characters than this."""
@@ -66,7 +67,7 @@ class Wording:
             values = [
                 clipped(labels.get(each, each).strip()) or "blank" for each in variable.levels
             ]
-            parts.append(f"{self.name(variable)} is {listed(values, 'or')}")
+            parts.append(f"{self.name(variable)} = {listed(values, 'or')}")
         return " and ".join(parts)
 
     def rows(self, n: int, clusters: int | None = None) -> str:
@@ -81,7 +82,7 @@ class Wording:
 
     def outcome(self, target: str | None) -> str:
         """What is measured: "Price", or "Diabetes = Yes"."""
-        return self.response if target is None else f"{self.response} = {clipped(target)}"
+        return self.response if target in (None, "True") else f"{self.response} = {clipped(target)}"
 
     def measure(self, target: str | None) -> str:
         """Its summary: "mean Price", or "rate of “Diabetes = Yes”"."""
@@ -164,6 +165,29 @@ class Wording:
         if brief:
             rule = tuple(_shortened(condition, predictors) for condition in rule)
         return rule_text(rule, predictors, self.name, pretty=True)
+
+    def phrase(self, rule: Rule) -> str:
+        """The rule as a reader would say it."""
+        predictors = self.schema.predictors
+        parts = [phrase(x, predictors[x.variable], self.predictor(x.variable)) for x in rule]
+        return ", and ".join(parts) or "all rows"
+
+    def others(self, rule: Rule) -> str:
+        """Who is outside a subset, if that is short to say: "Arm: Placebo"."""
+        variable = self.schema.predictors[rule[0].variable]
+        sides, name = opposite(rule[0], variable), self.predictor(rule[0].variable)
+        if rule[1:] or not sides or sides[0].levels == ():
+            return ""
+        texts = [phrase(each, variable, name) for each in sides]
+        gapped = variable.gapped and not rule[0].missing
+        return ", or ".join(
+            [texts[0], *(x.removeprefix(f"{name} ") for x in texts[1:]), *["missing"] * gapped]
+        )
+
+    @property
+    def units(self) -> str:
+        """What the rows are: "patients"."""
+        return plural(self.schema.unit)
 
     @cached_property
     def _shared_labels(self) -> set[str]:

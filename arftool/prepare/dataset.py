@@ -12,6 +12,7 @@ from arftool.model.schema import Dataset, Sampling, Schema, Source
 from arftool.options.settings import Settings, flag
 from arftool.prepare import screening
 from arftool.prepare.encoding import Encoded, encode, first_typed
+from arftool.prepare.endpoint import with_endpoint
 from arftool.prepare.flags import blank_as_no, codes_arm
 from arftool.prepare.opening import stepped
 from arftool.prepare.question import Question, ask
@@ -68,6 +69,8 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
         columns, rows, question, roles, rules, settings, table.notation, notes
     )
     data = replace(data, schema=replace(data.schema, where=filters, steps=opened.steps))
+    if not rules.get(question.response, NO_RULES).labels:
+        data = replace(data, schema=with_endpoint(data.schema, table, rows))
     spared = {question.response, *roles.flags, *filter(None, [roles.exposure, roles.weights])}
     data, ignored = with_design(data, table, columns, rows, survey, rules, spared, settings, notes)
     if data.schema.sampling.kind == "subjects":
@@ -220,7 +223,7 @@ def _predictors(
             left_out[fault].append(name)
             continue
         screening.check_levels(variable)
-        kept.append((variable, values))
+        kept.append((screening.described(variable, values), values))
         notes += remarks + screening.serial_date_notes(variable, values)
     sentences = [
         _LEFT_OUT[fault].format(listed(names, most=20)) for fault, names in left_out.items()

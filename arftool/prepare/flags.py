@@ -141,6 +141,11 @@ def _codes(variable: Variable, words: Sequence[str], option: str) -> tuple[int, 
     return tuple(sorted(codes))
 
 
+def is_control(level: str) -> bool:
+    """Whether a level is named like a trial's control arm."""
+    return bool(_CONTROL.fullmatch(level))
+
+
 def named_like_arms(variable: Variable) -> bool:
     """Whether its name or label is that of a trial's arms."""
     return bool(_ARM.search(variable.name) or _ARM.search(variable.label))

@@ -1,6 +1,7 @@
 """Predictors that cannot help: identifiers, constants, and copies of the response."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -72,6 +73,15 @@ def fault_of(variable: Variable, values: Floats, named: bool, declared: bool) ->
         return "identifier"
     repeated = SUBJECT.fullmatch(variable.name) and len(np.unique(values)) > FEWEST_ROWS
     return "repeated identifier" if repeated else None
+
+
+def described(variable: Variable, values: Floats) -> Variable:
+    """With what a phrase about it needs to know of its values."""
+    pair: tuple[float, ...] = ()
+    if variable.kind == "numeric" and len({x for x in values[:GLANCE].tolist() if x == x}) <= 2:
+        ends = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        pair = () if ((values > ends[0]) & (values < ends[1])).any() else ends
+    return replace(variable, pair=pair, gapped=bool(np.isnan(values.min())))
 
 
 def check_levels(variable: Variable) -> None:

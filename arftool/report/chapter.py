@@ -8,16 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from reportlab.platypus import Flowable
-
 from arftool.model.analysis import Analysis, Fit
 from arftool.model.findings import Subset, Validation
 from arftool.model.schema import Dataset
 from arftool.model.tree import Tree
 from arftool.output.wording import Wording
 from arftool.report import theme
-from arftool.report.pdf import opening
-from arftool.report.text import Span, paragraph
+from arftool.report.content import Captioned
+from arftool.report.picture import Picture
+from arftool.report.tables import Table
+from arftool.report.text import Span, Text, paragraph
 
 MOST_NODES = 1500
 MOST_SUBSETS = 100
@@ -34,7 +34,6 @@ METHOD_NAMES = {
 }
 
 F = TypeVar("F", bound=Fit, covariant=True)
-Story = Iterator[Flowable]
 
 
 @dataclass(frozen=True)
@@ -78,27 +77,22 @@ class Chapter(Generic[F]):
         present = number <= MOST_SUBSETS if kind == "subset" else number in self.node_numbers
         return Span(text.format(number), link=self.anchor(kind, number) if present else None)
 
-    def subset_heading(self, subset: Subset) -> Flowable:
+    def subset_heading(self, subset: Subset) -> Text:
         """Its number, which leads to its row of the table, and its rule."""
         label = replace(self.link("subset", subset.rank, "Subset {}:"), colour=theme.ACCENT)
-        return paragraph(
-            label, Span(f" {self.wording.rule(subset.rule, brief=True)}"), style="subsection"
-        )
+        return paragraph(label, Span(f" {self.wording.phrase(subset.rule)}"), style="subsection")
 
-    def figure(self, picture: Flowable, caption: str) -> Story:
-        yield opening(picture)
-        yield self.caption("Figure", caption)
+    def figure(self, body: Picture | Table, caption: str) -> Iterator[Captioned]:
+        """The next figure."""
+        yield self._captioned("Figure", body, caption)
 
-    def table(self, table: Flowable, caption: str) -> Story:
-        above = self.caption("Table", caption)
-        above.spaceAfter = 4
-        yield opening(above)
-        yield table
+    def table(self, body: Table, caption: str) -> Iterator[Captioned]:
+        """The next table."""
+        yield self._captioned("Table", body, caption)
 
-    def caption(self, kind: str, text: str) -> Flowable:
+    def _captioned(self, kind: str, body: Picture | Table, caption: str) -> Captioned:
         self.numbers[kind] += 1
-        label = Span(f"{kind} {self.numbers[kind]}. ", True, theme.INK)
-        return paragraph(label, text, style="caption")
+        return Captioned(kind, self.numbers[kind], caption, body)
 
     @cached_property
     def subsets(self) -> tuple[Subset, ...]:

@@ -3,22 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from reportlab.platypus import CondPageBreak, Flowable, HRFlowable
-
 from arftool.errors import UsageError, suggestion
+from arftool.files import PathLike
 from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.findings import Validation
 from arftool.model.schema import Dataset, Sampling
 from arftool.output.sentences import NOMINAL_WARNING
 from arftool.report import theme
-from arftool.report.chapter import METHOD_NAMES, Chapter, Story
+from arftool.report.chapter import METHOD_NAMES, Chapter
+from arftool.report.content import Block, Report, Room, Story
 from arftool.report.pdf import height_of, typeset
 from arftool.report.picture import styled
 from arftool.report.plots.facets import given_indexes
 from arftool.report.sections import exploration, splits, treatment
+from arftool.report.sections.characteristics import characteristics
 from arftool.report.sections.comparison import comparison, model_name
 from arftool.report.sections.ensemble import ensemble_details, ensemble_summary
 from arftool.report.sections.linear import linear_model
@@ -75,20 +77,21 @@ OPTIONAL = {
 }
 _TREE_SECTIONS: tuple[Section, ...] = (
     treatment.treatment_effect,
+    interesting_subsets,
     survival_curves,
+    conditional_plots,
+    characteristics,
     treatment.effects_by_subgroup,
     treatment.credibility,
+    validation_section,
     simple_tree,
     full_tree,
     node_table,
-    interesting_subsets,
-    conditional_plots,
-    validation_section,
     pruning,
 )
 
 
-def report_pdf(
+def report_of(
     fits: Sequence[Analysis | Ensemble],
     datasets: Sequence[Dataset | None],
     *,
@@ -97,7 +100,7 @@ def report_pdf(
     given: Sequence[str] = (),
     paper: str = "A4",
     validation: Validation | None = None,
-) -> bytes:
+) -> Report:
     """The report on one model, or the comparison of several. `validation` is the first's."""
     if len(fits) > len(ascii_uppercase):
         raise UsageError(f"One report can compare at most {len(ascii_uppercase)} models.")
@@ -132,9 +135,19 @@ def report_pdf(
             story += comparison(chapters)
             for chapter in chapters:
                 opener = heading(model_name(chapter), "chapter", chapter.anchor("model", 0))
-                story += [CondPageBreak(page.height / 2), opener]
+                story += [Room(page.height / 2), opener]
                 story += _chapter(chapter, requested, page.height - height_of([opener], page.width))
-        return typeset(story, page, title, NOMINAL_WARNING if nominal else "")
+        return Report(title, story, page, NOMINAL_WARNING if nominal else "")
+
+
+def rendered(report: Report, path: PathLike) -> bytes:
+    """As Word if the file is named so, and otherwise as a PDF."""
+    with styled():
+        if Path(path).suffix.lower() != ".docx":
+            return typeset(report)
+        from arftool.report.word import compose
+
+        return compose(report)
 
 
 def _requested(sections: Sequence[str], chapters: list[Chapter[Any]]) -> set[str]:
@@ -169,17 +182,17 @@ def _title(chapter: Chapter[Any]) -> str:
     return f"{kind} of {chapter.wording.response}"
 
 
-def _masthead(title: str, chapters: list[Chapter[Any]]) -> list[Flowable]:
+def _masthead(title: str, chapters: list[Chapter[Any]]) -> list[Block]:
     first = chapters[0]
     parts = [
         METHOD_NAMES[first.fit.settings.method],
         first.data_name,
         counted(first.fit.rows, first.fit.schema.unit),
+        first.fit.date and f"Run on {first.fit.date}",
     ]
     if len(chapters) > 1:
         parts = [chapter.fit.settings.method for chapter in chapters]
     return [
         paragraph(clipped(title, 200), style="title"),
         paragraph("  ·  ".join(filter(None, parts)), style="subtitle"),
-        HRFlowable(width="100%", thickness=0.8, color=theme.INK, spaceBefore=7, spaceAfter=0),
     ]

@@ -16,6 +16,9 @@ FAMILY = "Source Sans 3"
 _SOURCE = Path(__file__).with_name("typeface")
 _BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
 
+_LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}](?:[{_LETTERS} \\d'\"./_-]*[{_LETTERS}])?")
+
 
 @cache
 def _registered(path: Path) -> str:
@@ -24,7 +27,8 @@ def _registered(path: Path) -> str:
     return path.stem
 
 
-REGULAR = _registered(_SOURCE / "SourceSans3-Regular.ttf")
+REGULAR_FILE = _SOURCE / "SourceSans3-Regular.ttf"
+REGULAR = _registered(REGULAR_FILE)
 BOLD = _registered(_SOURCE / "SourceSans3-Semibold.ttf")
 
 
@@ -82,7 +86,22 @@ def runs(text: str, bold: bool = False) -> list[tuple[str, str]]:
         stand_in = None if _native(character) else _stand_in(character)
         return stand_in[0] if stand_in else own
 
-    return [(name, "".join(piece)) for name, piece in groupby(text, font)]
+    shown = _RIGHT_TO_LEFT.sub(_as_seen, text)
+    return [(name, "".join(piece)) for name, piece in groupby(shown, font)]
+
+
+def isolated(text: str) -> str:
+    """For a program that orders right-to-left text itself. Each such name is marked as ending, so
+    that the rule or sentence around it still reads from the left."""
+    return _RIGHT_TO_LEFT.sub("\\g<0>\u200e", text)
+
+
+def _as_seen(name: re.Match[str]) -> str:
+    """With its letters joined, and from right to left. It is not broken across lines."""
+    from arabic_reshaper import reshape
+    from bidi import get_display
+
+    return str(get_display(reshape(name[0]), base_dir="R")).replace(" ", "\u00a0")
 
 
 def families(text: str) -> list[str]:
@@ -97,7 +116,8 @@ def _advance(character: str, bold: bool) -> float:
 
 
 def width(text: str, size: float, bold: bool = False) -> float:
-    return size * sum(_advance(character, bold) for character in text)
+    shown = text if text.isascii() else _RIGHT_TO_LEFT.sub(_as_seen, text)
+    return size * sum(_advance(character, bold) for character in shown)
 
 
 def wrap(text: str, size: float, room: float, most: int = 99, bold: bool = False) -> list[str]:

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reportlab.platypus import Flowable
-
 from arftool.model.effects import Arms
 from arftool.model.findings import Subset
 from arftool.output.wording import Wording
 from arftool.report import theme
 from arftool.report.strips import Estimate, ForestAxis, ForestRow, forest_axis
-from arftool.report.tables import PADDING, Cell, TableColumn, table
+from arftool.report.tables import PADDING, Cell, Table, TableColumn
 from arftool.report.text import Span
-from arftool.words import capitalised
+from arftool.words import capitalised, clipped
 
 PLOT_WIDTH = 138.0
 
@@ -30,7 +28,21 @@ class Entry:
 def subset_entry(wording: Wording, subset: Subset, label: Span | str) -> Entry:
     low, high = (subset.figure if end is None else end for end in (subset.ci_low, subset.ci_high))
     estimate = Estimate(subset.figure, low, high, subset.overall_figure, hollow=subset.local)
-    return Entry(label, wording.rule(subset.rule, brief=True), subset.n, estimate)
+    return Entry(label, wording.phrase(subset.rule), subset.n, estimate)
+
+
+def rest_entry(wording: Wording, subset: Subset, rows: int) -> Entry:
+    """The others of so many rows. Where an effect is against them, they stand at no effect."""
+    text = ", with ".join(filter(None, ("→ The others", wording.others(subset.rule))))
+    if subset.contrast and subset.contrast.rest_arms:
+        return effect_entry(text, subset.contrast.rest_arms, subset.overall_figure, theme.BLUE)
+    figure = subset.overall_figure if subset.rest_figure is None else subset.rest_figure
+    return Entry(
+        "",
+        text,
+        rows - subset.n,
+        Estimate(figure, figure, figure, subset.overall_figure, theme.BLUE),
+    )
 
 
 def overall_entry(n: int, mean: float, text: str = "All rows") -> Entry:
@@ -44,13 +56,13 @@ def effect_entry(text: str, arms: Arms, overall: float, colour: str = theme.MUTE
     return Entry("", text, arms.treated.n + arms.control.n, estimate)
 
 
-def forest_table(entries: Sequence[Entry], wording: Wording, width: float) -> Flowable:
+def forest_table(entries: Sequence[Entry], wording: Wording, width: float) -> Table:
     axis = forest_axis([each.estimate for each in entries if each.estimate], wording.terms)
     room = PLOT_WIDTH - 2 * PADDING
     columns = [
         TableColumn("#", words=True, width=22),
         TableColumn("Subset", words=True),
-        TableColumn("Rows"),
+        TableColumn(capitalised(clipped(wording.units, 20))),
         TableColumn(capitalised(wording.figure_name)),
         TableColumn("95% interval"),
         TableColumn("", width=PLOT_WIDTH, header=ForestAxis(axis, room)),
@@ -69,4 +81,4 @@ def forest_table(entries: Sequence[Entry], wording: Wording, width: float) -> Fl
                 [entry.label, entry.text, f"{entry.n:,}", *figures, ForestRow(estimate, axis, room)]
             )
     groups = [index for index, entry in enumerate(entries) if entry.n is None]
-    return table(columns, rows, width, groups=groups)
+    return Table(columns, rows, width, groups=groups)

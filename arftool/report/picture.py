@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable
 
 from arftool.errors import UsageError
 from arftool.files import PathLike
@@ -38,6 +39,7 @@ _STYLE = {
     "axes.spines.top": False,
     "lines.linewidth": 1.2,
     "lines.markeredgewidth": 0,
+    "svg.fonttype": "none",
     "svg.hashsalt": "arftool",
     **{
         f"{axis}tick.{key}": value
@@ -66,12 +68,11 @@ def format_of(path: PathLike) -> str:
     return extension
 
 
-class Picture(Flowable):
+class Picture:
     """Positions are in points, from the top left corner."""
 
     def __init__(self, width: float, height: float) -> None:
-        super().__init__()
-        self.width, self.height, self.hAlign = width, height, "CENTER"
+        self.width, self.height = width, height
         self.figure = Figure(figsize=(width / 72, height / 72), dpi=72)
         self.figure.patch.set_visible(False)
         flipped = Affine2D().scale(1 / width, -1 / height).translate(0, 1)
@@ -107,14 +108,6 @@ class Picture(Flowable):
         style = {"linewidths": 0.6, "transform": self.points, **style}
         self.figure.add_artist(LineCollection(lines, colors=colour, **style))
 
-    def draw(self) -> None:
-        self.figure.draw(CanvasRenderer(self.canv, self.width, self.height))
-        for area, name in self.links:
-            corners = (area.left, self.height - area.bottom, area.right, self.height - area.top)
-            self.canv.linkRect("", name, corners, relative=1, thickness=0)
-        for area, name in self.anchors:
-            self.canv.bookmarkHorizontal(name, 0, self.height - area.top + 20)
-
     def saved(self, format: str) -> bytes:
         """The picture alone, as a file's content."""
         if format not in FORMATS:
@@ -127,17 +120,34 @@ class Picture(Flowable):
             self.figure.draw(CanvasRenderer(canvas, self.width, self.height))
             canvas.save()
             return output.getvalue()
-        for text in self.figure.findobj(Text):
-            families = fonts.families(text.get_text())
-            text.set_fontfamily(families)
-            if families[1:]:  # A stand-in may have no bold, which matplotlib would complain of.
-                text.set_fontweight("normal")
-        self.figure.patch.set_visible(True)
+        self._pick_fonts(["sans-serif"] * (format == "svg"))
         self.figure.savefig(
             output,
             format=format,
-            dpi=min(300, 72 * 8000 / max(self.width, self.height)),
+            dpi=self._dots,
             bbox_inches=self.figure.bbox_inches.padded(BORDER / 72),
             metadata={"Date": None} if format == "svg" else None,
         )
         return output.getvalue()
+
+    def pixels(self) -> np.ndarray:
+        """The picture with no border, at the resolution of print."""
+        self._pick_fonts([])
+        self.figure.set_dpi(self._dots)
+        canvas = FigureCanvasAgg(self.figure)
+        canvas.draw()
+        return np.asarray(canvas.buffer_rgba())
+
+    @property
+    def _dots(self) -> float:
+        return min(300, 72 * 8000 / max(self.width, self.height))
+
+    def _pick_fonts(self, last: list[str]) -> None:
+        """For matplotlib's own renderers, which also join and order right-to-left text."""
+        self.figure.patch.set_visible(True)
+        for text in self.figure.findobj(Text):
+            families = fonts.families(text.get_text())
+            text.set_fontfamily(families + last)
+            text.set_text(fonts.isolated(text.get_text()))
+            if families[1:]:  # A stand-in may have no bold, which matplotlib would complain of.
+                text.set_fontweight("normal")

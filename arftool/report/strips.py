@@ -1,9 +1,8 @@
 """Small drawings that stand in a table's cells: the rows of a forest plot, and bars."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-
-from reportlab.platypus import Flowable
+from typing import NamedTuple
 
 from arftool.outcomes import Terms
 from arftool.report import fonts, theme
@@ -11,6 +10,35 @@ from arftool.report.plots.grid import Axis
 
 HEIGHT = theme.SMALL * theme.LEADING
 INSET = 8.0
+BLEED = 2.2
+"""An upright line runs this far past a strip, to meet that of the next row."""
+
+
+class Stroke(NamedTuple):
+    """Positions are in points, from the strip's bottom left corner."""
+
+    colour: str
+    width: float
+    ends: tuple[float, float, float, float]
+
+
+class Dot(NamedTuple):
+    colour: str
+    fill: str
+    x: float
+    y: float
+    radius: float = 2.4
+
+
+class Label(NamedTuple):
+    """Centred on x, in the smallest type."""
+
+    text: str
+    x: float
+    y: float
+
+
+Marks = Iterator[Stroke | Dot | Label]
 
 
 @dataclass(frozen=True)
@@ -31,67 +59,58 @@ def forest_axis(estimates: Sequence[Estimate], terms: Terms) -> Axis:
     return Axis.spanning("", min(values), max(values), terms, floored=True)
 
 
-class _Strip(Flowable):
-    def __init__(self, axis: Axis, width: float) -> None:
-        super().__init__()
-        self.axis, self.width, self.height, self.hAlign = axis, width, HEIGHT, "LEFT"
+class Strip:
+    """A drawing along an axis."""
 
-    def fill(self, height: float) -> None:
-        """Grow to the height of the row, so that a vertical line runs on unbroken."""
-        self.height = height
+    def __init__(self, axis: Axis, width: float) -> None:
+        self.axis, self.width = axis, width
+
+    def marks(self, height: float) -> Marks:
+        """What to draw, in a row of this height."""
+        raise NotImplementedError
 
     def x(self, value: float) -> float:
+        """Where a value lies."""
         return INSET + (self.width - 2 * INSET) * self.axis.share(value)
 
-    def stroke(self, colour: str, width: float, *ends: float) -> None:
-        self.canv.setStrokeColor(colour)
-        self.canv.setLineWidth(width)
-        self.canv.line(*ends)
 
-
-class ForestRow(_Strip):
+class ForestRow(Strip):
     """A mean and its interval, across a line at the overall mean."""
 
     def __init__(self, estimate: Estimate, axis: Axis, width: float) -> None:
         super().__init__(axis, width)
         self.estimate = estimate
 
-    def draw(self) -> None:
-        estimate, middle = self.estimate, self.height - HEIGHT / 2 - 0.5
-        overall = self.x(estimate.overall)
-        self.stroke(theme.MUTED, 0.6, overall, -2.2, overall, self.height + 2.2)
-        self.stroke(
-            estimate.colour, 1.3, self.x(estimate.low), middle, self.x(estimate.high), middle
-        )
-        self.canv.setLineWidth(0.9)
-        self.canv.setFillColor(theme.WHITE if estimate.hollow else estimate.colour)
-        self.canv.circle(self.x(estimate.mean), middle, 2.4, fill=1)
-        if estimate.shrunken is not None:
-            at = self.x(estimate.shrunken)
-            self.stroke(theme.INK, 1.2, at, middle - 3.6, at, middle + 3.6)
+    def marks(self, height: float) -> Marks:
+        own, middle = self.estimate, height - HEIGHT / 2 - 0.5
+        overall = self.x(own.overall)
+        yield Stroke(theme.MUTED, 0.6, (overall, -BLEED, overall, height + BLEED))
+        yield Stroke(own.colour, 1.3, (self.x(own.low), middle, self.x(own.high), middle))
+        yield Dot(own.colour, theme.WHITE if own.hollow else own.colour, self.x(own.mean), middle)
+        if own.shrunken is not None:
+            at = self.x(own.shrunken)
+            yield Stroke(theme.INK, 1.2, (at, middle - 3.6, at, middle + 3.6))
 
 
-class ForestAxis(_Strip):
-    def draw(self) -> None:
-        self.canv.setFont(fonts.REGULAR, theme.SMALLEST)
-        self.canv.setFillColor(theme.MUTED)
+class ForestAxis(Strip):
+    def marks(self, height: float) -> Marks:
         end = -INSET
         for value, text in self.axis.ticks:
             x, half = self.x(value), fonts.width(text, theme.SMALLEST) / 2
-            self.stroke(theme.INK, 0.4, x, -2.2, x, 0)
-            if x - half > end + 3 and x + half < self.width + 4:
-                self.canv.drawCentredString(x, 2, text)
+            yield Stroke(theme.INK, 0.4, (x, -BLEED, x, 0))
+            if x - half > max(end + 3, 0) and x + half < self.width:
+                yield Label(text, x, 2)
                 end = x + half
 
 
-class Bar(_Strip):
+class Bar(Strip):
     """A bar from zero to a value."""
 
     def __init__(self, value: float, low: float, high: float, width: float) -> None:
         super().__init__(Axis("", [], (low, high if high > low else low + 1)), width)
         self.value = value
 
-    def draw(self) -> None:
-        self.stroke(theme.LINE, 0.4, self.x(0), -2.2, self.x(0), self.height + 2.2)
-        middle = self.height - HEIGHT / 2
-        self.stroke(theme.shade(0.7), 6, self.x(0), middle, self.x(self.value), middle)
+    def marks(self, height: float) -> Marks:
+        middle = height - HEIGHT / 2
+        yield Stroke(theme.LINE, 0.4, (self.x(0), -BLEED, self.x(0), height + BLEED))
+        yield Stroke(theme.shade(0.7), 6, (self.x(0), middle, self.x(self.value), middle))

@@ -1,15 +1,9 @@
-"""Paragraphs and headings. All text is escaped here, so none is ever read as markup."""
+"""Paragraphs and headings, as any format takes them. Their text is never markup."""
 
-import re
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
-from xml.sax.saxutils import escape
+from typing import NamedTuple
 
-from reportlab.lib.styles import ParagraphStyle
-from reportlab.platypus import Paragraph
-
-from arftool.report import fonts, theme
+from arftool.report import theme
 
 
 @dataclass(frozen=True)
@@ -23,70 +17,60 @@ class Span:
     anchor: str | None = None
     new_line: bool = False
 
+    @property
+    def ink(self) -> str | None:
+        """Its colour, unless that is the paragraph's."""
+        return self.colour or (theme.BLUE if self.link else None)
 
+
+class TextStyle(NamedTuple):
+    """In points. A style that `opens` stays on the page of what follows it."""
+
+    size: float
+    leading: float
+    colour: str
+    bold: bool
+    before: float
+    after: float
+    opens: bool = False
+
+
+STYLES = {
+    "title": TextStyle(20, 24, theme.INK, True, 0, 3),
+    "subtitle": TextStyle(theme.BODY, 13, theme.MUTED, False, 0, 7),
+    "chapter": TextStyle(16, 20, theme.INK, True, 22, 0, True),
+    "section": TextStyle(13, 16, theme.BLUE, True, 16, 5, True),
+    "subsection": TextStyle(10, 13, theme.INK, True, 9, 3, True),
+    "answer": TextStyle(11.5, 15, theme.INK, True, 5, 3),
+    "lead": TextStyle(10, 13, theme.INK, False, 5, 1, True),
+    "body": TextStyle(theme.BODY, 13, theme.INK, False, 0, 5),
+    "caption": TextStyle(theme.SMALL, 10.5, theme.MUTED, False, 4, 9),
+    "reference": TextStyle(theme.SMALL, 10.5, theme.INK, False, 0, 2),
+    "code": TextStyle(theme.SMALL, 10.5, theme.INK, False, 0, 0),
+    "cell": TextStyle(theme.SMALL, theme.SMALL * theme.LEADING, theme.INK, False, 0, 0),
+}
+"""A line of "code" keeps its spaces. The subtitle has a rule under it."""
 Words = str | Span
 
-# Type size, leading, colour, bold, space before and space after.
-_STYLES: dict[str, tuple[float, float, str, bool, float, float]] = {
-    "title": (20, 24, theme.INK, True, 0, 3),
-    "subtitle": (theme.BODY, 13, theme.MUTED, False, 0, 0),
-    "chapter": (16, 20, theme.INK, True, 22, 0),
-    "section": (13, 16, theme.BLUE, True, 16, 5),
-    "subsection": (10, 13, theme.INK, True, 9, 3),
-    "answer": (11.5, 15, theme.INK, True, 5, 3),
-    "lead": (10, 13, theme.INK, False, 5, 1),
-    "body": (theme.BODY, 13, theme.INK, False, 0, 5),
-    "caption": (theme.SMALL, 10.5, theme.MUTED, False, 4, 9),
-    "cell": (theme.SMALL, theme.SMALL * theme.LEADING, theme.INK, False, 0, 0),
-}
-_OUTLINE_RANKS = {"chapter": 0, "section": 1}
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph in one of the `STYLES`."""
+
+    spans: tuple[Span, ...]
+    style: str = "body"
+    right: bool = False
 
 
-def paragraph(*words: Words, style: str = "body", right: bool = False) -> Paragraph:
-    bold = _STYLES[style][3]
-    markup = "".join(_markup(Span(each) if isinstance(each, str) else each, bold) for each in words)
-    return Paragraph(markup, _style(style, right))
+def paragraph(*words: Words, style: str = "body", right: bool = False) -> Text:
+    return Text(
+        tuple(Span(each) if isinstance(each, str) else each for each in words), style, right
+    )
 
 
-def heading(text: str, style: str = "section", anchor: str | None = None) -> Paragraph:
-    """A heading, which the document also makes a bookmark of if it opens a chapter or section."""
-    flowable = paragraph(Span(text, anchor=anchor), style=style)
-    if style in _OUTLINE_RANKS:
-        flowable.bookmark = (text, _OUTLINE_RANKS[style])
-    return flowable
+def heading(text: str, style: str = "section", anchor: str | None = None) -> Text:
+    return paragraph(Span(text, anchor=anchor), style=style)
 
 
-def labelled(label: str, *words: Words) -> Paragraph:
+def labelled(label: str, *words: Words) -> Text:
     return paragraph(Span(f"{label} ", bold=True), *words)
-
-
-def _markup(span: Span, bold: bool) -> str:
-    colour = span.colour or (theme.BLUE if span.link else None)
-    # A line never breaks at a comparison sign. The PDF still holds ordinary spaces.
-    text = re.sub(" ([<>≤≥=]) ", "\u00a0\\1\u00a0", fonts.printable(span.text))
-    attribute = f' color="{colour}"' if colour else ""
-    markup = "".join(
-        f'<font name="{font}"{attribute}>{escape(piece)}</font>'
-        for font, piece in fonts.runs(text, bold or span.bold)
-    )
-    if span.new_line:
-        markup = f"<br/>{markup}"
-    if span.link:
-        markup = f'<a href="#{span.link}">{markup}</a>'
-    return f'<a name="{span.anchor}"/>{markup}' if span.anchor else markup
-
-
-@cache
-def _style(name: str, right: bool) -> Any:
-    size, leading, colour, bold, before, after = _STYLES[name]
-    return ParagraphStyle(
-        name,
-        fontName=fonts.BOLD if bold else fonts.REGULAR,
-        fontSize=size,
-        leading=leading,
-        textColor=colour,
-        spaceBefore=before,
-        spaceAfter=after,
-        alignment=2 if right else 0,
-        allowWidows=False,
-    )

@@ -11,6 +11,7 @@ INK = "#1b1f24"
 MUTED = "#59626d"
 LINE = "#9aa3ad"
 FAINT = "#dfe3e8"
+NEUTRAL = "#ececec"
 WHITE = "#ffffff"
 BLUE = "#17477e"
 BLUE_TINT = "#d3e2f1"
@@ -60,10 +61,10 @@ class Page:
         return self.width, self.height - 105
 
 
-def shade(position: float) -> str:
-    """The colour at a position from 0 to 1 on the response's scale."""
-    return to_hex(RESPONSE_SCALE(float(position)))
+def shade(position: float | None) -> str:
+    """The colour at a position from 0 to 1 on the response's scale, or a pale grey for none."""
+    return NEUTRAL if position is None else to_hex(RESPONSE_SCALE(float(position)))
 
 
-def ink_on(position: float) -> str:
-    return WHITE if position > 0.62 else INK
+def ink_on(position: float | None) -> str:
+    return WHITE if (position or 0) > 0.62 else INK

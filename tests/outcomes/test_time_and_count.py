@@ -206,7 +206,8 @@ def test_rows_that_lack_a_column_are_counted_and_zero_times_kept():
         0,
     )
     model = arftool.grow(frame, **SURVIVAL)
-    assert "679 were used. Left out: 5 with no response and 2 with no status" in " ".join(
-        str(model).split()
+    assert (
+        "679 rows were analysed. Left out of the data's 686 rows: 5 with no rfstime and 2 with "
+        "no status" in " ".join(str(model).split())
     )
     assert eval(model.rules("pandas")[0], {"df": frame, "pd": pd}).sum() == model.subsets.n[0]

@@ -47,9 +47,9 @@ def test_moved_data_can_be_named_or_done_without():
     [
         (report, "--tree simple", "#3 n=122 80.3%"),
         (report, "--tree full", "#2 n=646 26.3%"),
-        (report, "--subset 1", "Subset: 80.3% (122 rows)"),
-        (plot, "pima.csv --x plasma --y RESPONSE", "Rate: 34.9% (768 rows)"),
-        (plot, "pima.csv --x AGE --y BP --given response", "RESPONSE: 1 Rate: 100.0% (268 rows)"),
+        (report, "--subset 1", "Subset: 80.3% (n = 122)"),
+        (plot, "pima.csv --x plasma --y RESPONSE", "Rate: 34.9% (n = 768)"),
+        (plot, "pima.csv --x AGE --y BP --given response", "RESPONSE: 1 Rate: 100.0% (n = 268)"),
         (plot, "pima.csv --x PLASMA --y BODY --given AGE --given PRG", "AGE ≤ 25 PRG ≤ 2"),
         (plot, "pima.csv --pairs --predictors AGE,BP,BODY", "BODY"),
     ],

@@ -10,12 +10,11 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from pypdf import PdfReader
-from reportlab.platypus import Spacer
 
 import arftool
 from arftool.errors import UsageError
+from arftool.report.content import Report
 from arftool.report.pdf import typeset
 from arftool.report.text import paragraph
 from arftool.report.theme import Page
@@ -24,11 +23,13 @@ from tests.report.reading import all_text, assert_tidy, pages_of, text_of
 
 TITLES = [
     "Summary",
+    "Interesting subsets",
+    "Conditional plots",
+    "Who is in the subset",
     "Simple tree",
     "Full tree",
     "Node table",
-    "Interesting subsets",
-    "Conditional plots",
+    "Data preparation",
     "Methods",
 ]
 
@@ -57,11 +58,13 @@ def test_the_summary_gives_the_top_subset_against_the_other_rows(pima_pages):
     rows = (
         pd.read_csv(PIMA).eval("inside = PLASMA >= 128 and BODY >= 30").groupby("inside").RESPONSE
     )
-    (outside, inside), n = rows.mean(), rows.size()[True]
+    (outside, inside), n, ill = rows.mean(), rows.size()[True], rows.sum()
     assert (
-        f"PLASMA ≥ 128 and BODY ≥ 30 In these {n} rows ({n / 768:.1%} of the data) the rate of "
-        f"“RESPONSE = 1” is {inside:.1%}, against {outside:.1%} in all other rows (p < 0.001)."
+        f"PLASMA 128 or over, and BODY 30 or over In these {n} rows ({n / 768:.1%} of the data) "
+        f"the rate of “RESPONSE = 1” is {inside:.1%} ({ill[True]} of {n} rows), against "
+        f"{outside:.1%} ({ill[False]} of {768 - n}) in all the others (p < 0.001)."
     ) in pima_pages[0]
+    assert "Rule: PLASMA ≥ 128 and BODY ≥ 30" in " ".join(pima_pages)
     assert "do not show cause and effect" in pima_pages[0]
 
 
@@ -75,17 +78,19 @@ def test_boxes_and_tables_have_the_models_figures(pima, pima_pages):
             f"{each.mean:.1%} {each.corrected_mean:.1%} {each.ci_low:.1%} to {each.ci_high:.1%}"
         )
         assert f"{each.n} {each.share:.1%} {figures}" in text
-        assert (f"Subset: {each.mean:.1%} ({each.n} rows)" in text) == each.headline
+        assert (f"Subset: {each.mean:.1%} (n = {each.n})" in text) == each.headline
     assert pima.fit.source.sha256 in text
 
 
 def test_sections_have_bookmarks_pages_have_numbers_and_links_lead_somewhere(pima_pdf, pima_pages):
     assert bookmarks(pima_pdf.read_bytes()) == TITLES
-    assert all(f"Page {number}" in text for number, text in enumerate(pima_pages, 1))
+    assert all(
+        f"Page {number} of {len(pima_pages)}" in text for number, text in enumerate(pima_pages, 1)
+    )
     reader = PdfReader(pima_pdf)
     links = [link.get_object() for page in reader.pages for link in page.get("/Annots", [])]
     targets = {reader.get_page_number(link["/Dest"][0].get_object()) for link in links}
-    subsets_page = min(i for i, text in enumerate(pima_pages) if "Other rows Adjusted p" in text)
+    subsets_page = min(i for i, text in enumerate(pima_pages) if "The others Adjusted p" in text)
     assert len(links) > 50 and subsets_page in targets and None not in targets
 
 
@@ -126,17 +131,17 @@ def test_a_tall_tree_floats_so_that_no_page_is_left_near_empty(samples, report_o
     assert sum("Each box gives a node's condition" in text_of(page) for page in pages) == 1
 
 
-@pytest.mark.parametrize("spare", [0, 3, 20])
-def test_a_full_last_page_is_not_followed_by_a_blank_one(spare):
-    page, filler = Page.named("A4"), Spacer(1, Page.named("A4").height - 13 - spare)
-    assert len(pages_of(typeset([filler, paragraph("The end.")], page, "Title"))) == 1
+@pytest.mark.parametrize("lines", range(39, 44))
+def test_a_full_last_page_is_not_followed_by_a_blank_one(lines):
+    report = Report("Title", [paragraph("A line.")] * lines, Page.named("A4"))
+    assert "A line." in text_of(pages_of(typeset(report))[-1])
 
 
 def test_no_finding_is_said_plainly(report_of):
     noise = pd.DataFrame(np.random.default_rng(0).random((200, 4)), columns=list("abcy"))
     content = report_of(arftool.grow(noise))
     assert "No significant subset was found." in text_of(pages_of(content)[0])
-    assert bookmarks(content) == TITLES
+    assert bookmarks(content) == [title for title in TITLES if title != "Who is in the subset"]
 
 
 def test_medians_are_reported_when_asked_for(samples, report_of):
@@ -159,13 +164,13 @@ def test_markup_is_shown_as_typed_in_text_trees_and_plots(report_of):
     assert_tidy(content)
 
 
-def test_a_trial_gets_a_panel_for_each_arm_and_a_config_that_reads_back(samples, report_of):
+def test_a_trial_gets_a_panel_for_each_arm_from_placebo_up(samples, report_of):
     config = samples.parent / "configs" / "pain_trial.yaml"
     model = arftool.grow(samples / "pain_trial.xpt", config=config)
     text = all_text(report_of(model))
-    assert all(f"Treatment group: {arm}" in text for arm in ("Placebo", "Low", "High"))
-    printed = yaml.safe_load(text[text.rindex("config.yaml {") + len("config.yaml ") :])
-    assert printed["recode"] == model.fit.settings.recode
+    assert re.findall(
+        r"Treatment group: (Placebo|Low|High) [A-Z]", text.split("Conditional plots")[1]
+    )[:3] == ["Placebo", "Low", "High"]
     plots = all_text(report_of(model, given=["sex"])).split("Conditional plots")[1]
     assert "Sex: " in plots
 
@@ -213,7 +218,7 @@ def test_optional_sections(samples, report_of):
         "cp": 0.01,
     }
     content = report_of(arftool.grow(samples / "swiss.csv", **options), sections=["all"])
-    assert bookmarks(content)[6:-1] == [
+    assert bookmarks(content)[7:-2] == [
         "Pruning",
         "Criterion along each variable",
         "Runner-up splits",
@@ -262,6 +267,7 @@ def test_an_ensemble_is_set_beside_one_tree(samples, report_of, fit, data, optio
         "Error by number of trees",
         "Importance",
         last,
+        "Data preparation",
         "Methods",
     ]
     assert (

@@ -25,3 +25,12 @@ def test_characters_are_drawn_or_else_stay_distinguishable():
     assert fonts.printable("男") in ("男", "[U+7537]")
     assert fonts.printable("a\x00b\U000e0fff") == "a[U+0000]b[U+E0FFF]"
     assert [font for font, _ in fonts.runs("a☂")] == [fonts.REGULAR, "DejaVuSans"]
+
+
+def test_hebrew_and_arabic_run_from_the_right_within_a_rule_that_does_not():
+    def drawn(text):
+        return "".join(piece for _, piece in fonts.runs(text))
+
+    assert drawn("גיל ≥ 60 and x") == "ליג ≥ 60 and x"
+    # Unicode's presentation forms: a lone meem, a final lam-alef, and an initial seen.
+    assert drawn("سلام") == "\ufee1\ufefc\ufeb3"

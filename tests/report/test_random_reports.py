@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arftool.report import chapter
-from arftool.report.document import report_pdf
+from arftool.report.document import rendered, report_of
 from tests.report.random_trees import random_analysis, random_dataset
 from tests.report.reading import all_text, assert_tidy
 
@@ -28,7 +28,7 @@ def test_pages_are_tidy_and_every_box_has_its_nodes_rows(
     random = np.random.default_rng(seed)
     dataset = random_dataset(random, rows, name_length, binary=seed % 2 == 1)
     analysis = random_analysis(random, dataset, leaves, ways, ladder)
-    content = report_pdf([analysis], [dataset], paper=paper)
+    content = rendered(report_of([analysis], [dataset], paper=paper), "report.pdf")
     assert_tidy(content)
     boxes = set(re.findall(r"#(\d+) n=([\d,]+)", all_text(content)))
     assert boxes == {(str(node.number), f"{node.n:,}") for node in analysis.trees[0].nodes}
@@ -39,6 +39,6 @@ def test_a_huge_tree_is_cut_short_and_says_so(monkeypatch):
     random = np.random.default_rng(7)
     dataset = random_dataset(random, 500, 3)
     analysis = random_analysis(random, dataset, 30)
-    text = all_text(report_pdf([analysis], [None]))
+    text = all_text(rendered(report_of([analysis], [None]), "report.pdf"))
     assert f"The tree has {len(analysis.trees[0].nodes)} nodes. The 9 that" in text
     assert len(set(re.findall(r"#(\d+) n=", text.split("Full tree")[-1]))) == 9

@@ -1,7 +1,7 @@
 """Conditional plots: the response over one or two variables, in panels by others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil, prod
 
@@ -20,12 +20,14 @@ from arftool.report.plots.facets import View, view_of_subset
 from arftool.report.plots.grid import Axis, Title, grid
 from arftool.report.plots.marks import Plotted, Trend
 from arftool.report.plots.scale import Scale, Stretch, scale_of
-from arftool.words import capitalised, counted
+from arftool.words import capitalised
 
 MOST_COLUMNS = 5
 MOST_ROWS = 6
 MOST_PANELS = MOST_COLUMNS * MOST_ROWS
 LONE_WIDTH = 400.0
+CLEARANCE = 2.6
+"""A dot's centre is kept this many points from a subset's outline."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,11 @@ def subset_plot(
         caption = f"The {average} by {x}. The orange box is the subset"
         caption += f", and the orange line its {wording.average}."
     else:
-        unit = "Each cell pools the rows in it" if outcome.binned else "Each dot is a row"
+        unit = (
+            "Each cell pools the rows in it"
+            if outcome.binned
+            else f"Each dot is one {wording.schema.unit}"
+        )
         colour = (marks.ShadedDots if outcome.binned else outcome.dots).caption
         colour = colour.format(wording.outcome(subset.target))
         caption = f"{unit}; {colour}. The orange box is the subset."
@@ -97,8 +103,7 @@ def _panels(dataset: Dataset, outcomes: Sequence[Plotted], view: View) -> list[P
             inside = "Subset" if holds else "Dashed box"
             groups = [(inside, rows & region), ("Outside", rows & ~region)]
         notes = [
-            f"{name}: {outcome.wording.value(outcome.level(members))} "
-            f"({counted(int(members.sum()), 'row')})"
+            f"{name}: {outcome.wording.value(outcome.level(members))} (n = {members.sum():,})"
             for name, members in groups
             if members.any()
         ]
@@ -127,7 +132,11 @@ def _trends(
     trends, levels = [], []
     for panel in panels:
         detail = panel.region.sum() / panel.rows.sum() if panel.region.any() else 1.0
-        trends.append(Trend.of(panel.outcome, scale, dataset.columns[view.x], panel.rows, detail))
+        trend = Trend.of(panel.outcome, scale, dataset.columns[view.x], panel.rows, detail)
+        if trend.points and view.rule:
+            across = scale.cleared(trend.points[0], stretches, CLEARANCE * columns / (width - 50))
+            trend = replace(trend, points=(across, trend.points[1]))
+        trends.append(trend)
         levels.append([panel.outcome.level(panel.region)] if panel.title.marked else [])
     label = first.axis_label if panels[-1].outcome is first else capitalised(wording.average)
     y = marks.trend_axis(trends, label, [level for each in levels for level in each])
@@ -161,6 +170,11 @@ def _colours(
         for scale, i in ((x, view.x), (y, view.y))
     )
     height = 150 if len(panels) <= columns else 115
+    if view.rule and not first.binned:
+        xs, ys = (
+            x.cleared(xs, across, CLEARANCE * columns / (width - 50)),
+            y.cleared(ys, up, CLEARANCE / height),
+        )
     titles = [panel.title for panel in panels]
     picture, plots = grid(width, height, [Axis.of(x)], Axis.of(y), titles, columns)
     cells = 26 if len(panels) <= 3 else 16

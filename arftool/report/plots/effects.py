@@ -33,6 +33,11 @@ class Steps:
     inside: list[bool]
 
     @property
+    def title(self) -> Title:
+        """Of its panel."""
+        return Title(notes=[f"n = {sum(rows.sum() for rows in self.groups):,}"])
+
+    @property
     def positions(self) -> list[float]:
         """Of the groups along the axis."""
         return [at for at, _ in self.axis.ticks]
@@ -70,7 +75,7 @@ def _effects(
     heights = [x[name] for x in known for name in ("ci_low", "ci_high")]
     y = Axis.of_effects(capitalised(wording.figure_name), [overall, *heights], wording.terms)
     picture, plots = grid(
-        width, 115, [each.axis for each in steps], y, [Title()] * len(steps), len(steps)
+        width, 115, [each.axis for each in steps], y, [each.title for each in steps], len(steps)
     )
     for axes, each, own in zip(plots, steps, checks, strict=True):
         axes.plot([0, 1], [overall] * 2, **OVERALL)
@@ -113,7 +118,7 @@ def _arms(
         capitalised(base.average), np.nanmin(heights), np.nanmax(heights), base.terms, True
     )
     picture, plots = grid(
-        width, 100, [each.axis for each in steps], y, [Title()] * len(steps), len(steps)
+        width, 100, [each.axis for each in steps], y, [each.title for each in steps], len(steps)
     )
     styles: list[Style] = [
         {"color": colour, "marker": "o", "markersize": 4, "linestyle": line}
@@ -153,9 +158,10 @@ def _steps(dataset: Dataset, wording: Wording, subset: Subset, condition: Condit
         named = [("missing", pool & np.isnan(values))] if scale.missing else []
         named += _ranges(variable, values, pool, met)
     centres = ((np.arange(len(named)) + 0.5) / len(named)).tolist()
-    axis = Axis(
-        label, [(at, name) for at, (name, _) in zip(centres, named, strict=True)], slotted=True
-    )
+    ticks = [
+        (at, f"{name} (n={rows.sum():,})") for at, (name, rows) in zip(centres, named, strict=True)
+    ]
+    axis = Axis(label, ticks, slotted=True)
     return Steps(axis, [rows for _, rows in named], [bool(met[rows].any()) for _, rows in named])
 
 

@@ -11,10 +11,13 @@ from arftool.arrays import Bools, Floats
 from arftool.model.condition import Condition, value_text
 from arftool.model.schema import Variable
 from arftool.outcomes import Terms
+from arftool.output.phrases import in_order
 from arftool.words import number
 
 MOST_SLOTS = 12
 FEW_VALUES = 8
+FEW_LEVELS = 5
+"""More levels than this are grouped by whether they are in the subset."""
 CELLS = 26
 PLAIN = Terms()
 JITTER = 0.32
@@ -70,13 +73,29 @@ class Scale:
                 place = self.place(np.array([bound]))[0]
                 for at in (at for at in changes if 0 < at < len(positions)):
                     if positions[at - 1] <= place <= positions[at]:
+                        # A value that equals the bound must still lie on its own side.
+                        gap = max(self._jitter, (positions[at] - positions[at - 1]) / 100)
                         borders[at] = np.clip(
-                            place, positions[at - 1] + self._jitter, positions[at] - self._jitter
+                            place, positions[at - 1] + gap * 1.01, positions[at] - gap * 1.01
                         )
         return [
             (borders[start], borders[end])
             for start, end in zip(changes[::2], changes[1::2], strict=True)
         ]
+
+    def cleared(self, places: Floats, stretches: list[Stretch], margin: float) -> Floats:
+        """With those within a `margin` of a stretch's end moved out to it, each on its own side."""
+        for low, high in stretches:
+            inner = min(margin, (high - low) / 3)
+            inside = (places >= low) & (places <= high)
+            places = np.where(inside, places.clip(low + inner, high - inner), places)
+            places = np.where(
+                ~inside & (places < low) & (places > low - margin), low - margin, places
+            )
+            places = np.where(
+                ~inside & (places > high) & (places < high + margin), high + margin, places
+            )
+        return places.clip(0, 1)
 
     def cell_edges(self, stretches: list[Stretch], cells: int = CELLS) -> Floats:
         """Borders for binning, which fall on the ends of the stretches."""
@@ -211,9 +230,11 @@ def _slots(
     named = np.ones(len(distinct), bool)
     if len(distinct) > most:
         named[np.argsort(-counts, kind="stable")[most - 1 - met.any() :]] = False
-    slots = []
-    for side in (~met, met) if len(distinct) > 3 else (np.ones_like(met),):
-        slots += [(names[index], indexes[[index]]) for index in indexes[side & named]]
+    slots, natural = [], in_order(variable, distinct.astype(int).tolist())
+    indexes = distinct.searchsorted(natural)
+    met, named = met[indexes], named[indexes]
+    for side in (~met, met) if len(distinct) > FEW_LEVELS else (np.ones_like(met),):
+        slots += [(names[index], np.array([index])) for index in indexes[side & named]]
         rest = indexes[side & ~named]
         if len(rest):
             slots.append((names[rest[0]] if len(rest) == 1 else f"{len(rest)} others", rest))

@@ -10,11 +10,12 @@ from arftool.model.analysis import Analysis, Ensemble, Fit
 from arftool.model.condition import selected
 from arftool.model.findings import Subset
 from arftool.output import sentences
-from arftool.report.chapter import METHOD_NAMES, Chapter, Story
+from arftool.report.chapter import METHOD_NAMES, Chapter
+from arftool.report.content import Story
 from arftool.report.forest_plot import Entry, forest_table, overall_entry, subset_entry
 from arftool.report.sections.summary import repeats_warnings
 from arftool.report.sections.validation import error_text
-from arftool.report.tables import Cell, TableColumn, table
+from arftool.report.tables import Cell, Table, TableColumn
 from arftool.report.text import Span, heading, paragraph
 from arftool.words import capitalised, percent
 
@@ -42,7 +43,7 @@ def comparison(chapters: Sequence[Chapter[Fit]]) -> Story:
         TableColumn("Result", words=True),
     ]
     rows = [_model_row(chapter) for chapter in chapters]
-    yield from first.table(table(columns, rows, first.page.width), "The models compared.")
+    yield from first.table(Table(columns, rows, first.page.width), "The models compared.")
     # Subsets share an axis only if they measure the same thing.
     by_measure: dict[str, list[tuple[Chapter[Fit], Subset]]] = {}
     for chapter in chapters:
@@ -123,7 +124,7 @@ def _agreement(chapters: list[Chapter[Fit]]) -> Story:
         if subset in chapter.leading(SUBSETS_EACH)
     ]
     yield from chapters[0].table(
-        table(columns, rows, chapters[0].page.width),
+        Table(columns, rows, chapters[0].page.width),
         "Each subset's closest match in the other models, and their overlap: the rows in both, as "
         "a share of the rows in either. Half or more is bold.",
     )

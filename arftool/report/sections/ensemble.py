@@ -1,12 +1,13 @@
 """The sections of a forest's or a boosted model's report."""
 
 from arftool.model.analysis import Ensemble
-from arftool.report.chapter import Chapter, Story
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
 from arftool.report.plots.diagnostics import error_plot, residual_plot
 from arftool.report.sections.summary import data_paragraph
 from arftool.report.sections.validation import confusion_matrix, error_text
 from arftool.report.strips import Bar
-from arftool.report.tables import PADDING, Cell, TableColumn, table
+from arftool.report.tables import PADDING, Cell, Table, TableColumn
 from arftool.report.text import heading, labelled, paragraph
 from arftool.words import capitalised, counted, listed, number
 
@@ -103,7 +104,7 @@ def _bars(
         TableColumn(titles[1]),
         TableColumn("", width=BAR_WIDTH),
     ]
-    return chapter.table(table(columns, cells, chapter.page.width), caption)
+    return chapter.table(Table(columns, cells, chapter.page.width), caption)
 
 
 def _ranked(ensemble: Ensemble) -> list[int]:

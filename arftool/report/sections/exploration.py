@@ -3,7 +3,8 @@
 from collections import Counter
 
 from arftool.model.analysis import Ensemble, Fit
-from arftool.report.chapter import Chapter, Story
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
 from arftool.report.plots.exploration import MOST_PAIRED, response_plots, scatterplot_matrix
 from arftool.report.plots.marks import Plotted
 from arftool.report.text import heading, paragraph
@@ -22,8 +23,9 @@ def response_against_predictors(chapter: Chapter[Fit]) -> Story:
             shown = indexes[start : start + PANELS_TO_A_FIGURE]
             yield from chapter.figure(
                 response_plots(chapter.dataset, outcome, shown, chapter.page.width),
-                f"{chapter.wording.outcome(target)} along each variable alone. A flat line does "
-                f"not rule out an effect in part of the data.{note}",
+                f"{chapter.wording.outcome(target)} along each variable alone (n = "
+                f"{len(chapter.dataset):,}). A flat line does not rule out an effect in part of "
+                f"the data.{note}",
             )
 
 

@@ -4,8 +4,9 @@ from arftool.errors import ArfError
 from arftool.inference.linear_model import Term, least_squares
 from arftool.model.analysis import Fit
 from arftool.outcomes import outcome_of
-from arftool.report.chapter import Chapter, Story
-from arftool.report.tables import Cell, TableColumn, table
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
+from arftool.report.tables import Cell, Table, TableColumn
 from arftool.report.text import heading, paragraph
 from arftool.words import number, p_value, percent
 
@@ -31,7 +32,7 @@ def linear_model(chapter: Chapter[Fit]) -> Story:
             "residual degrees of freedom). It sees straight-line trends only, and can miss a band "
             "that a tree finds. Its p-values are the ordinary ones, each for one term."
         )
-        yield from chapter.table(table(columns, rows, chapter.page.width), caption)
+        yield from chapter.table(Table(columns, rows, chapter.page.width), caption)
 
 
 def _row(chapter: Chapter[Fit], term: Term) -> list[Cell]:

@@ -3,8 +3,9 @@
 from arftool.model.analysis import Analysis
 from arftool.model.tree import Node, Tree
 from arftool.output.sentences import shown_p
-from arftool.report.chapter import Chapter, Story
-from arftool.report.tables import Cell, TableColumn, table
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
+from arftool.report.tables import Cell, Table, TableColumn
 from arftool.report.text import Span, heading
 from arftool.report.trees.diagram import JUNK_KEY, class_shares, junk_mark, many_classes
 from arftool.words import capitalised, number, p_value, percent
@@ -25,7 +26,7 @@ def node_table(chapter: Chapter[Analysis]) -> Story:
         marked = [index for index, test in enumerate(tests) if test.significant]
         cells = [list(row.values()) for row in rows]
         yield from chapter.table(
-            table(columns, cells, chapter.page.width, marked), _caption(chapter, tree)
+            Table(columns, cells, chapter.page.width, marked), _caption(chapter, tree)
         )
     yield from _level_lists(chapter)
 
@@ -44,7 +45,7 @@ def _level_lists(chapter: Chapter[Analysis]) -> Story:
         caption = "The long lists of levels, in full."
         if len(rows) > MOST_LISTS:
             caption += f" These are the first {MOST_LISTS}; “arf show” gives them all."
-        yield from chapter.table(table(columns, rows[:MOST_LISTS], chapter.page.width), caption)
+        yield from chapter.table(Table(columns, rows[:MOST_LISTS], chapter.page.width), caption)
 
 
 def _weakness(node: Node) -> tuple[bool, float]:
@@ -76,7 +77,7 @@ def _row(chapter: Chapter[Analysis], tree: Tree, node: Node, test: Node) -> dict
         }
         if not analysis.schema.scale:
             parent = None if node.parent is None else wording.level(tree.node(node.parent))
-            row["Effect"] = "" if parent is None else wording.difference(value - parent)
+            row["From parent"] = "" if parent is None else wording.difference(value - parent)
     if analysis.settings.significance != "none":
         row["z"] = "" if test.z is None else number(test.z, 1)
         p = p_value(shown_p(test))
@@ -96,7 +97,8 @@ def _caption(chapter: Chapter[Analysis], tree: Tree) -> str:
     elif analysis.schema.scale:
         text += wording.terms.node_remark
     else:
-        text += f"Effect is its {wording.average} less its parent's{wording.terms.difference_unit}."
+        unit = wording.terms.difference_unit
+        text += f"“From parent” is its {wording.average} less its parent's{unit}."
     if analysis.settings.significance != "none":
         text += " Each split is tested on the side it favours; significant ones are shaded."
     return f"{text} {JUNK_KEY}" if any(map(junk_mark, tree.nodes)) else text

@@ -1,7 +1,8 @@
 """Conditional plots."""
 
 from arftool.model.analysis import Analysis
-from arftool.report.chapter import Chapter, Story
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
 from arftool.report.plots.conditional import subset_plot
 from arftool.report.plots.effects import effect_plots
 from arftool.report.text import heading, paragraph

@@ -3,19 +3,18 @@
 from arftool.model.analysis import Analysis, Fit
 from arftool.model.schema import Step, StepRecord
 from arftool.options.steps import Join
-from arftool.report.chapter import Chapter, Story
-from arftool.report.tables import Cell, TableColumn, table
-from arftool.report.text import heading
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
+from arftool.report.tables import Cell, Table, TableColumn
+from arftool.report.text import Span, heading, paragraph
 from arftool.words import capitalised, clipped, counted, listed
 
 LONGEST_STEP = 600
+MOST_NOTES = 30
 
 
 def data_preparation(chapter: Chapter[Fit]) -> Story:
-    """It is left out if all rows were used as they came."""
     fit, source = chapter.fit, chapter.fit.source
-    if not fit.schema.steps and fit.rows == source.rows_read:
-        return
     yield heading("Data preparation")
     left, joins = source.rows_read, iter(fit.settings.join)
     rows: list[list[Cell]] = [[f"Read {chapter.data_name or 'the data'}", "", f"{left:,}"]]
@@ -44,10 +43,24 @@ def data_preparation(chapter: Chapter[Fit]) -> Story:
         if count or text.startswith("keep the") and fit.settings.where:
             left -= count
             rows.append([capitalised(text), f"{count:,}", f"{left:,}"])
+    rows.append([Span("Analysed", bold=True), "", Span(f"{fit.rows:,}", bold=True)])
+    if isinstance(fit, Analysis):
+        if fit.trial:
+            arms = zip(
+                chapter.wording.arms,
+                (fit.trial.overall.treated, fit.trial.overall.control),
+                strict=True,
+            )
+            rows += [[f"→ On {name}", "", f"{arm.n:,}"] for name, arm in arms]
+        rows += [[f"→ In subset {each.rank}", "", f"{each.n:,}"] for each in fit.headlines]
     columns = [TableColumn("Step", words=True), TableColumn("Left out"), TableColumn("Rows left")]
     yield from chapter.table(
-        table(columns, rows, chapter.page.width), "From the files to the analysis."
+        Table(columns, rows, chapter.page.width), "From the files to the analysis."
     )
+    notes = list(source.notes[:MOST_NOTES])
+    if len(source.notes) > MOST_NOTES:
+        notes.append(f"The model file has {len(source.notes) - MOST_NOTES:,} more notes.")
+    yield from [paragraph(" ".join(notes))] * bool(notes)
 
 
 def _join(join: Join, step: Step, record: StepRecord, rows: int) -> str:

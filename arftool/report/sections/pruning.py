@@ -1,9 +1,10 @@
 """Pruning by cross-validation: the complexity table and its plot."""
 
 from arftool.model.analysis import Analysis
-from arftool.report.chapter import Chapter, Story
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
 from arftool.report.plots.diagnostics import complexity_plot
-from arftool.report.tables import Cell, TableColumn, table
+from arftool.report.tables import Cell, Table, TableColumn
 from arftool.report.text import Span, heading
 from arftool.words import number
 
@@ -39,4 +40,4 @@ def pruning(chapter: Chapter[Analysis]) -> Story:
     caption = "The complexity table. The chosen tree is shaded and bold."
     if len(shown) < len(steps):
         caption += f" These are the {len(shown)} sizes nearest to it, of {len(steps)}."
-    yield from chapter.table(table(columns, rows, chapter.page.width, [chosen - first]), caption)
+    yield from chapter.table(Table(columns, rows, chapter.page.width, [chosen - first]), caption)

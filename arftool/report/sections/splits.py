@@ -7,10 +7,11 @@ import numpy as np
 from arftool.discovery.criterion_curve import criterion_curve
 from arftool.model.analysis import Analysis
 from arftool.model.tree import Node, Tree
-from arftool.report.chapter import Chapter, Story
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
 from arftool.report.plots.diagnostics import criterion_plot
 from arftool.report.plots.scale import scale_of
-from arftool.report.tables import Cell, TableColumn, table
+from arftool.report.tables import Cell, Table, TableColumn
 from arftool.report.text import Span, heading, paragraph
 from arftool.words import counted, number
 
@@ -79,7 +80,7 @@ def runners_up(chapter: Chapter[Analysis]) -> Story:
         TableColumn("Score"),
     ]
     yield from chapter.table(
-        table(columns, rows, chapter.page.width, groups=groups),
+        Table(columns, rows, chapter.page.width, groups=groups),
         "The best split on other variables, at the largest nodes. A runner-up that scores almost "
         "as high tells an almost equally good story.",
     )

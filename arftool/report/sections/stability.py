@@ -4,9 +4,10 @@ from arftool.model.analysis import Analysis
 from arftool.model.condition import value_text
 from arftool.model.findings import Recurrence, Stability
 from arftool.model.schema import Variable
-from arftool.report.chapter import Chapter, Story
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
 from arftool.report.strips import Bar
-from arftool.report.tables import PADDING, Cell, TableColumn, table
+from arftool.report.tables import PADDING, Cell, Table, TableColumn
 from arftool.report.text import heading, paragraph
 from arftool.words import counted, number, percent
 
@@ -45,7 +46,7 @@ def _subsets(chapter: Chapter[Analysis], result: Stability) -> Story:
         if each.number in subsets
     ]
     if rows:
-        yield from chapter.table(table(columns, rows, chapter.page.width), "The subsets.")
+        yield from chapter.table(Table(columns, rows, chapter.page.width), "The subsets.")
 
 
 def _splits(chapter: Chapter[Analysis], result: Stability) -> Story:
@@ -64,7 +65,7 @@ def _splits(chapter: Chapter[Analysis], result: Stability) -> Story:
         if (condition := conditions[each.number])
     ]
     if rows:
-        yield from chapter.table(table(columns, rows, chapter.page.width), "The top splits.")
+        yield from chapter.table(Table(columns, rows, chapter.page.width), "The top splits.")
 
 
 def _variables(chapter: Chapter[Analysis], result: Stability) -> Story:
@@ -86,7 +87,7 @@ def _variables(chapter: Chapter[Analysis], result: Stability) -> Story:
     ]
     if rows:
         caption = "The variables most often used, by their share of the resamples."
-        yield from chapter.table(table(columns, rows, chapter.page.width), caption)
+        yield from chapter.table(Table(columns, rows, chapter.page.width), caption)
 
 
 def _share(share: float) -> tuple[Cell, Cell]:

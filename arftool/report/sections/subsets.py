@@ -1,15 +1,14 @@
 """Interesting subsets."""
 
-from reportlab.platypus import Flowable
-
 from arftool.model.analysis import Analysis
 from arftool.model.condition import rule_text
 from arftool.model.findings import Subset
 from arftool.output import sentences
 from arftool.output.sentences import shown_p
 from arftool.report import theme
-from arftool.report.chapter import Chapter, Story
-from arftool.report.tables import Cell, TableColumn, table
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
+from arftool.report.tables import Cell, Table, TableColumn
 from arftool.report.text import Span, heading, paragraph
 from arftool.words import capitalised, clipped, p_value, percent
 
@@ -57,11 +56,18 @@ def interesting_subsets(chapter: Chapter[Analysis]) -> Story:
         yield from _variables(chapter)
 
 
-def _table(chapter: Chapter[Analysis], subsets: list[Subset]) -> Flowable:
+def _table(chapter: Chapter[Analysis], subsets: list[Subset]) -> Table:
     analysis, wording = chapter.fit, chapter.wording
     nominal = analysis.settings.significance == "nominal"
-    titles = ["Rows", "Share", capitalised(wording.figure_name), "Corrected", "95% interval"]
-    titles += ["Other rows", "Nominal p" if nominal else "Adjusted p", "Node"]
+    titles = [
+        capitalised(clipped(wording.units, 20)),
+        "Share",
+        capitalised(wording.figure_name),
+        "Corrected",
+        "95% interval",
+    ]
+    rest = any(subset.rest_figure is not None for subset in subsets)
+    titles += ["The others"] * rest + ["Nominal p" if nominal else "Adjusted p", "Node"]
     columns = [TableColumn("Subset", words=True), *map(TableColumn, titles)]
     rows: list[list[Cell]] = []
     for subset in subsets:
@@ -71,14 +77,14 @@ def _table(chapter: Chapter[Analysis], subsets: list[Subset]) -> Flowable:
             Span(wording.figure(subset.figure), bold=True),
             wording.figure(subset.corrected_figure),
             wording.interval(subset),
-            wording.figure(subset.rest_figure),
+            *[wording.figure(subset.rest_figure)] * rest,
             p_value(shown_p(subset)),
             chapter.link("node", subset.node),
         ]
         rows += [[cell] for cell in _rule(chapter, subset)]
         rows.append([_remarks(chapter, subset), *figures])
     groups = {index for index, row in enumerate(rows) if len(row) == 1}
-    return table(columns, rows, chapter.page.width, groups=groups)
+    return Table(columns, rows, chapter.page.width, groups=groups)
 
 
 def _variables(chapter: Chapter[Analysis]) -> Story:
@@ -95,25 +101,24 @@ def _variables(chapter: Chapter[Analysis]) -> Story:
     caption = "Each variable's own test on all rows. One may also matter only within a subset."
     if len(ranked) > len(rows):
         caption += f" These are the strongest {len(rows)} of {len(ranked):,}."
-    yield from chapter.table(table(columns, rows, chapter.page.width), caption)
+    yield from chapter.table(Table(columns, rows, chapter.page.width), caption)
 
 
 def _rule(chapter: Chapter[Analysis], subset: Subset) -> list[Cell]:
-    """The rule in full, by label and by column name. A long one has a row to itself."""
-    rule, anchor = chapter.wording.rule(subset.rule), chapter.anchor("subset", subset.rank)
+    """The rule as a phrase, and exactly by column name. A long one has a row to itself."""
+    rule, anchor = chapter.wording.phrase(subset.rule), chapter.anchor("subset", subset.rank)
     label = Span(f"Subset {subset.rank}: ", True, theme.ACCENT, anchor=anchor)
     by_name = rule_text(subset.rule, chapter.fit.schema.predictors, pretty=True)
     if max(len(rule), len(by_name)) > LONG_RULE:
-        return [label, rule]
-    words = [label, Span(rule, bold=True)]
-    if by_name != rule:
-        words.append(Span(f"By column name: {by_name}", colour=theme.MUTED, new_line=True))
-    return [paragraph(*words, style="cell")]
+        brief = Span(clipped(rule, LONG_RULE), bold=True)
+        return [paragraph(label, brief, style="cell"), f"Rule: {by_name}"]
+    exact = Span(f"Rule: {by_name}", colour=theme.MUTED, new_line=True)
+    return [paragraph(label, Span(rule, bold=True), exact, style="cell")]
 
 
 def _remarks(chapter: Chapter[Analysis], subset: Subset) -> Cell:
     text = f"Headline; {subset.direction}" if subset.headline else capitalised(subset.direction)
     if len(chapter.fit.schema.targets) > 1:
         text += f" for {clipped(subset.target or '', 40)}"
-    text += ". "
+    text += " within its node. " if subset.local else ". "
     return paragraph(text, chapter.link("subset", subset.within, "Within subset {}."), style="cell")

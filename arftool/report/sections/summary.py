@@ -9,12 +9,14 @@ from arftool.model.effects import Group
 from arftool.model.findings import Subset
 from arftool.output import comparisons, sentences
 from arftool.report import theme
-from arftool.report.chapter import Chapter, Story
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
 from arftool.report.forest_plot import (
     Entry,
     effect_entry,
     forest_table,
     overall_entry,
+    rest_entry,
     subset_entry,
 )
 from arftool.report.pdf import height_of
@@ -41,7 +43,7 @@ def data_paragraph(chapter: Chapter[Fit], *more: str) -> Story:
         f": {text}." if len(text := listed(names, most=30)) < 400 else ", listed under Methods."
     )
     about = [sentences.design_sentence(chapter.fit), sentences.rows_used(chapter.fit)]
-    yield labelled("Data.", " ".join(filter(None, [*about, *more, searched])))
+    yield labelled("Who was studied.", " ".join(filter(None, [*about, *more, searched])))
     yield from repeats_warnings([chapter])
 
 
@@ -60,15 +62,12 @@ def forest_entries(chapter: Chapter[Analysis], subsets: list[Subset]) -> list[En
             entries.append(Entry(Span(wording.outcome(target), bold=True)))
         for each in own:
             entries.append(subset_entry(wording, each, chapter.link("subset", each.rank)))
-            if each.contrast and each.contrast.rest_arms:
-                rest = effect_entry(
-                    "→ The other rows", each.contrast.rest_arms, each.overall_figure, theme.BLUE
-                )
-                entries.append(rest)
+            entries.append(rest_entry(wording, each, analysis.rows))
+        everyone = f"All {wording.units}"
         if analysis.trial:
-            entries.append(effect_entry("All rows", analysis.trial.overall, own[0].overall_figure))
+            entries.append(effect_entry(everyone, analysis.trial.overall, own[0].overall_figure))
         elif not own[0].contrast:
-            entries.append(overall_entry(analysis.rows, own[0].overall_mean))
+            entries.append(overall_entry(analysis.rows, own[0].overall_mean, everyone))
     return entries
 
 
@@ -92,6 +91,10 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
     yield from data_paragraph(chapter, average)
     if leak := sentences.leak_warning(analysis):
         yield labelled("Warning.", leak)
+    if analysis.settings.significance == "nominal":
+        yield labelled("Warning.", sentences.NOMINAL_WARNING)
+    if warning := comparisons.arm_warning(analysis):
+        yield labelled("Note.", warning)
     if analysis.trial:
         yield labelled("Overall effect.", comparisons.overall_effect(analysis))
     yield paragraph(sentences.verdict(analysis), style="answer")
@@ -109,27 +112,23 @@ def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
         label = replace(
             chapter.link("subset", subset.rank, "Subset {}:"), bold=True, colour=theme.ACCENT
         )
-        yield paragraph(
-            label, Span(f" {wording.rule(subset.rule, brief=True)}", True), style="lead"
-        )
+        yield paragraph(label, Span(f" {wording.phrase(subset.rule)}", True), style="lead")
         yield paragraph(" ".join([sentences.finding(analysis, subset), *_checks(chapter, subset)]))
-    if warning := comparisons.arm_warning(analysis):
-        yield labelled("Note.", warning)
     if shown := analysis.headlines[:plotted]:
         compared = analysis.schema.scale and not analysis.trial
         line = (
             "no difference from the other rows"
             if compared
-            else f"the {wording.average} of all rows"
+            else f"the {wording.average} of all {wording.units}"
         )
         caption = (
-            f"Each dot is a subset's {wording.figure_name} and each bar its 95% interval; the "
-            f"upright line is {line}."
+            f"Each subset (orange) beside the others (blue). A dot is the {wording.figure_name} as "
+            "seen. A subset's bar is its 95% interval, corrected for the search. The upright "
+            f"line is {line}."
         )
-        if len(shown) < len(analysis.subsets):
-            caption += f" {len(shown)} are shown; see Interesting subsets for the rest."
+        if more := sum(not each.local for each in analysis.subsets) - len(shown):
+            caption += f" Interesting subsets has {more:,} more."
         forest = forest_table(forest_entries(chapter, shown), wording, chapter.page.width)
-        forest.spaceBefore, forest.spaceAfter = 6, 0
         yield from chapter.figure(forest, caption)
     if analysis.settings.significance != "none":
         if absent := sentences.not_found(analysis):
@@ -163,7 +162,7 @@ def _certainty(chapter: Chapter[Analysis]) -> str:
         f"{100 * settings.alpha:g}% of analyses like this one would report any subset."
     )
     if settings.significance == "nominal":
-        text = f"{sentences.NOMINAL_WARNING} Pure noise would very likely give such subsets too."
+        text = "With nominal p-values, pure noise would very likely give such subsets too."
     elif chapter.fit.source.repeated_subjects:
         text = "The tests allow for the many subsets tried, but not for repeated subjects."
     if not chapter.fit.subsets:

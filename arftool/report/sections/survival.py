@@ -6,7 +6,8 @@ from arftool.arrays import Bools
 from arftool.model.analysis import Analysis
 from arftool.model.condition import selected
 from arftool.report import theme
-from arftool.report.chapter import Chapter, Story
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
 from arftool.report.plots.survival import Curve, survival_plot
 from arftool.report.text import heading, paragraph
 
@@ -37,7 +38,8 @@ def survival_curves(chapter: Chapter[Analysis]) -> Story:
 
     if schema.treatment:
         yield from figure(
-            [("All rows", by_arm(everyone))], "Kaplan–Meier curves of all rows, by arm."
+            [(f"All {wording.units} (n = {len(data):,})", by_arm(everyone))],
+            "Kaplan–Meier curves of all rows, by arm.",
         )
     elif not chapter.fit.headlines:
         yield from figure(
@@ -45,16 +47,17 @@ def survival_curves(chapter: Chapter[Analysis]) -> Story:
         )
     for subset in chapter.fit.headlines:
         inside, name = selected(subset.rule, data.columns), f"Subset {subset.rank}"
+        others = f"The others (n = {len(data) - subset.n:,})"
         yield chapter.subset_heading(subset)
         if schema.treatment:
-            panels = [(name, by_arm(inside)), ("The other rows", by_arm(~inside))]
+            panels = [(f"{name} (n = {subset.n:,})", by_arm(inside)), (others, by_arm(~inside))]
         else:
             panels = [
                 (
                     "",
                     [
-                        Curve(name, inside, theme.ACCENT),
-                        Curve("The other rows", ~inside, theme.BLUE, "dashed"),
+                        Curve(f"{name} (n = {subset.n:,})", inside, theme.ACCENT),
+                        Curve(others, ~inside, theme.BLUE, "dashed"),
                     ],
                 )
             ]

@@ -9,10 +9,11 @@ from arftool.output import comparisons
 from arftool.output.sentences import shown_p
 from arftool.output.wording import Wording
 from arftool.report import theme
-from arftool.report.chapter import Chapter, Story
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
 from arftool.report.forest_plot import PLOT_WIDTH
 from arftool.report.strips import Estimate, ForestAxis, ForestRow, forest_axis
-from arftool.report.tables import PADDING, Cell, TableColumn, table
+from arftool.report.tables import PADDING, Cell, Table, TableColumn
 from arftool.report.text import Span, heading, labelled, paragraph
 from arftool.words import capitalised, clipped, counted, listed, p_statement
 
@@ -37,7 +38,7 @@ def treatment_effect(chapter: Chapter[Analysis]) -> Story:
     rows = [row("All rows", trial.overall)]
     for subset in chapter.fit.headlines:
         assert subset.contrast and subset.contrast.arms and subset.contrast.rest_arms
-        rule, test = wording.rule(subset.rule, brief=True), p_statement(shown_p(subset))
+        rule, test = wording.phrase(subset.rule), p_statement(shown_p(subset))
         title = f"Subset {subset.rank}: {rule} ({test})"
         rows += [
             [Span(title, bold=True)],
@@ -51,7 +52,7 @@ def treatment_effect(chapter: Chapter[Analysis]) -> Story:
             " Each p-value is for the difference in effect, and allows for the search. The search "
             "flatters a subset's effect, so quote the corrected one in the summary."
         )
-    yield from chapter.table(table(columns, rows, chapter.page.width, groups=groups), caption)
+    yield from chapter.table(Table(columns, rows, chapter.page.width, groups=groups), caption)
     if trial.imbalances:
         columns = [TableColumn("Variable", words=True), *map(TableColumn, names)]
         rows = [
@@ -66,7 +67,7 @@ def treatment_effect(chapter: Chapter[Analysis]) -> Story:
         caption = (
             "Where the arms are out of balance. The search and the corrected effects allow for it."
         )
-        yield from chapter.table(table(columns, rows, chapter.page.width), caption)
+        yield from chapter.table(Table(columns, rows, chapter.page.width), caption)
 
 
 def effects_by_subgroup(chapter: Chapter[Analysis]) -> Story:
@@ -123,7 +124,7 @@ def effects_by_subgroup(chapter: Chapter[Analysis]) -> Story:
         "not allow for the number of variables."
     ) + " The arms are weighted to be alike." * bool(trial.imbalances)
     groups = [index for index, each in enumerate(rows) if len(each) == 1]
-    yield from chapter.table(table(columns, rows, chapter.page.width, groups=groups), caption)
+    yield from chapter.table(Table(columns, rows, chapter.page.width, groups=groups), caption)
 
 
 def credibility(chapter: Chapter[Analysis]) -> Story:

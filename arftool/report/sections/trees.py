@@ -1,11 +1,13 @@
 """Simple tree and Full tree."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from arftool.model.analysis import Analysis
 from arftool.model.tree import Tree
-from arftool.report.chapter import Chapter, Story
-from arftool.report.pdf import Floating
+from arftool.report.chapter import Chapter
+from arftool.report.content import Captioned, Story
 from arftool.report.text import heading, paragraph
 from arftool.report.trees.diagram import (
     JUNK_KEY,
@@ -75,17 +77,17 @@ def full_tree(chapter: Chapter[Analysis]) -> Story:
         if len(tree.nodes) == 1:
             caption += " No split was worth making."
         elif chapter.fit.settings.significance != "none":
-            caption += " Splits with no heavy outline could be chance."
+            caption += " Only significant nodes are coloured; the others could be chance."
         figures = list(_figures(chapter, tree, diagram, caption, "part"))
-        if len(figures) == 2 and len(chapter.distinct_trees) == 1:
+        if len(figures) == 1 and len(chapter.distinct_trees) == 1:
             note = f"Figure {chapter.numbers['Figure']}, on the next page, shows every node."
-            figures = [Floating(figures, paragraph(note))]
+            figures = [replace(figures[0], note=note)]
         yield from figures
 
 
 def _figures(
     chapter: Chapter[Analysis], tree: Tree, diagram: Diagram, caption: str, name: str
-) -> Story:
+) -> Iterator[Captioned]:
     page, anchor = chapter.page, partial(chapter.anchor, name)
     parts = parts_of(diagram, page.figure_room)
     if len(parts) > 1:

@@ -2,16 +2,15 @@
 
 from dataclasses import replace
 
-from reportlab.platypus import Flowable
-
 from arftool.model.analysis import Analysis, Fit
 from arftool.model.findings import SubsetCheck, Validation
 from arftool.output.sentences import SEEN_WARNING
 from arftool.report import theme
-from arftool.report.chapter import Chapter, Story
+from arftool.report.chapter import Chapter
+from arftool.report.content import Story
 from arftool.report.forest_plot import Entry, forest_table, subset_entry
 from arftool.report.strips import Estimate
-from arftool.report.tables import Cell, TableColumn, table
+from arftool.report.tables import Cell, Table, TableColumn
 from arftool.report.text import Span, heading, paragraph
 from arftool.words import capitalised, clipped, counted, percent
 
@@ -69,7 +68,7 @@ def confusion_matrix(chapter: Chapter[Fit], check: Validation, rows_name: str) -
         ]
         for actual, (level, counts) in enumerate(zip(levels, check.confusion, strict=False))
     ]
-    matrix: Flowable = table(columns, rows, min(chapter.page.width, 250 + width * len(spread)))
+    matrix: Table = Table(columns, rows, min(chapter.page.width, 250 + width * len(spread)))
     yield from chapter.table(matrix, f"{rows_name}, by actual and predicted class.")
 
 

@@ -28,7 +28,8 @@ class Card:
     condition: str
     n: int
     value: str
-    shade: float
+    shade: float | None
+    """None for a node that could be chance."""
     significant: bool = False
     finding: str = ""
     """The test's result, and the subset that came of it."""
@@ -45,8 +46,8 @@ class Diagram:
     children: dict[int, list[int]]
     measure: str
     """What the shading stands for."""
-    ends: tuple[str, str]
-    """The values of the palest and the darkest shade."""
+    ends: tuple[str, str] | None
+    """The values of the palest and the darkest shade, if any node has one."""
     test: str
     """What a heavy outline stands for."""
 
@@ -119,9 +120,12 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
 
     # An effect in a few rows can be anything, so it does not set the scale.
     fewest = min(_STEADY_ROWS, tree.root.n) if wording.terms.effect else 0
-    figures = [
-        figure(node) for node in tree.nodes if node.n >= fewest and isfinite(figure(node))
-    ] or [1]
+    untested = analysis.settings.significance == "none"
+    shaded = {x.number for view in views for x in view.nodes if x.significant or untested}
+    steady = [
+        x for x in tree.nodes if x is tree.root or x.number in shaded and x.n >= fewest * untested
+    ]
+    figures = [figure(node) for node in steady if isfinite(figure(node))] or [1]
     low, high = min(figures), max(figures)
     ratios = wording.terms.ratio and (wording.terms.base or analysis.schema.event)
     scale = Axis("", [], (max(low, 0.01) if ratios else low, high), logarithmic=bool(ratios))
@@ -143,12 +147,15 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
         refined = subset is not None and was_refined(tree, subset)
         finding = [f"{REFINED_MARK if refined else ''}Subset {rank}"] if subset else []
         finding += [nominal + p_statement(min(p_values))] if p_values else []
+        shade = (
+            scale.share(figure(node)) if high > scale.limits[0] and isfinite(figure(node)) else 0.3
+        )
         cards[node.number] = Card(
             node.number,
             wording.rule((own,), brief=True) + junk_mark(node) if own else "All rows",
             node.n,
             wording.value(figure(node)),
-            scale.share(figure(node)) if high > scale.limits[0] and isfinite(figure(node)) else 0.3,
+            shade if node.number in shaded else None,
             significant=bool(p_values),
             finding=" · ".join(finding),
             classes=class_shares(analysis, node, 3) if by_class else "",
@@ -156,6 +163,6 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
             link=chapter.link("subset", rank).link or chapter.link("node", node.number).link,
         )
     measure = "share of the commonest class" if by_class else wording.measure(tree.target)
-    ends = (wording.value(low), wording.value(high))
+    ends = (wording.value(low), wording.value(high)) if shaded else None
     test = "Nominally significant" if nominal else "Significant"
     return Diagram(tree.root.number, cards, children, measure, ends, test)

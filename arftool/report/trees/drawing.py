@@ -228,7 +228,10 @@ def _write(picture: Picture, box: Box, frame: Rectangle, size: float, ink: str) 
 
 
 def _key(key: Key, diagram: Diagram) -> None:
-    key.scale(capitalised(diagram.measure), *diagram.ends)
+    if diagram.ends:
+        key.scale(capitalised(diagram.measure), *diagram.ends)
+    if any(card.shade is None for card in diagram.cards.values()):
+        key.patch("Not significant", theme.NEUTRAL)
     if any(card.significant for card in diagram.cards.values()):
         key.outline(diagram.test)
     key.draw()

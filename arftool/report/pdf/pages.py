@@ -8,8 +8,10 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import (
     ActionFlowable,
     BaseDocTemplate,
+    CondPageBreak,
     Flowable,
     Frame,
+    HRFlowable,
     KeepTogether,
     PageTemplate,
     Table,
@@ -17,24 +19,35 @@ from reportlab.platypus import (
 
 from arftool import __version__
 from arftool.report import fonts, theme
-from arftool.report.text import Span, paragraph
+from arftool.report.content import Block, Captioned, Report, Room
+from arftool.report.pdf.drawings import DrawnPicture
+from arftool.report.pdf.paragraphs import set_text
+from arftool.report.pdf.tables import set_table
+from arftool.report.picture import Picture
+from arftool.report.text import STYLES, Span, paragraph
 
-_OPENERS = ("chapter", "section", "subsection", "lead")
 _TABLE_START = 95.0
 """The least of a table that is worth starting at the foot of a page."""
 _WORTH_FILLING = 0.45
 """The share of a page, left empty before a floating figure, that text should fill."""
 
 
-def typeset(story: Iterable[Flowable], page: theme.Page, title: str, warning: str = "") -> bytes:
-    """The PDF. `warning` is repeated at the foot of every page."""
+def typeset(report: Report) -> bytes:
+    """The PDF."""
     output = io.BytesIO()
-    _Document(output, page, title, warning).build(_bound(story))
+    story = (flowable for block in report.blocks for flowable in _flowables(block))
+    _Document(output, report.page, report.title, report.warning).build(
+        _bound(story), canvasmaker=_Numbered
+    )
     return output.getvalue()
 
 
-def height_of(flowables: Iterable[Flowable], width: float) -> float:
-    """The height that the flowables take, were the page long enough."""
+def height_of(blocks: Iterable[Block], width: float) -> float:
+    """The height that the blocks take, were the page long enough."""
+    return _height((each for block in blocks for each in _flowables(block)), width)
+
+
+def _height(flowables: Iterable[Flowable], width: float) -> float:
     height = after = 0.0
     for each in flowables:
         height += max(after, each.getSpaceBefore()) + each.wrap(width, 1e6)[1]
@@ -42,19 +55,45 @@ def height_of(flowables: Iterable[Flowable], width: float) -> float:
     return height
 
 
-def opening(flowable: Flowable) -> Flowable:
-    """Mark a flowable that must not be parted from the next one."""
-    flowable.opens = True
-    return flowable
+def _flowables(block: Block) -> list[Flowable]:
+    """One that `opens` is not parted from the next."""
+    if isinstance(block, Room):
+        return [CondPageBreak(block.height)]
+    if not isinstance(block, Captioned):
+        text = set_text(block)
+        text.opens = STYLES[block.style].opens
+        rule = HRFlowable(width="100%", thickness=0.8, color=theme.INK, spaceBefore=0, spaceAfter=0)
+        return [text, rule] if block.style == "subtitle" else [text]
+    body = DrawnPicture(block.body) if isinstance(block.body, Picture) else set_table(block.body)
+    label = Span(f"{block.kind} {block.number}. ", True, theme.INK)
+    caption = set_text(paragraph(label, block.caption, style="caption"))
+    first, last = (caption, body) if block.kind == "Table" else (body, caption)
+    first.opens, first.spaceAfter = True, 4 * (first is caption)
+    body.spaceBefore = 6 * (first is body and isinstance(body, Table))
+    return (
+        [_Floating([first, last], set_text(paragraph(block.note)))] if block.note else [first, last]
+    )
 
 
-class Floating(Flowable):
-    """A figure and its caption that move to the top of the next page if they would leave much
-    of this one empty. `note` then stands in their place, and the text runs on."""
-
+class _Floating(Flowable):
     def __init__(self, content: Iterable[Flowable], note: Flowable) -> None:
         super().__init__()
         self.content, self.note = list(content), note
+
+
+class _Numbered(Canvas):
+    """Each page refers to a form for its number, which is filled in once the last is known."""
+
+    def save(self) -> None:
+        pages = self.getPageNumber() - 1
+        for page in range(1, pages + 1):
+            self.beginForm(f"number{page}")
+            self.setFont(fonts.REGULAR, theme.SMALL)
+            self.setFillColor(theme.MUTED)
+            right = self._pagesize[0] - theme.MARGIN
+            self.drawRightString(right, theme.MARGIN - 21.5, f"Page {page} of {pages}")
+            self.endForm()
+        super().save()
 
 
 class _Together(KeepTogether):
@@ -62,7 +101,7 @@ class _Together(KeepTogether):
 
     def split(self, width: float, height: float) -> list[Flowable]:
         *openers, last = self._content
-        if isinstance(last, Table) and height_of(openers, width) + _TABLE_START < height:
+        if isinstance(last, Table) and _height(openers, width) + _TABLE_START < height:
             return list(self._content)
         return super().split(width, height)
 
@@ -72,8 +111,7 @@ def _bound(story: Iterable[Flowable]) -> list[Flowable]:
     bound, waiting = [], []
     for flowable in story:
         waiting.append(flowable)
-        style = getattr(getattr(flowable, "style", None), "name", "")
-        if style not in _OPENERS and not hasattr(flowable, "opens"):
+        if not getattr(flowable, "opens", False):
             bound.append(_Together(waiting) if waiting[1:] else flowable)
             waiting = []
     return bound + waiting
@@ -94,7 +132,7 @@ class _Document(BaseDocTemplate):
             initialFontName=fonts.REGULAR,
         )
         self._room = page.width
-        running = fonts.wrapped(title, theme.SMALL, page.width - 60, most=1)
+        running = fonts.wrapped(title, theme.SMALL, page.width - 70, most=1)
         self._running = Span(warning, True, theme.ACCENT) if warning else Span(running)
         self._bookmarks = 0
         self._in_chapter = False
@@ -106,20 +144,24 @@ class _Document(BaseDocTemplate):
         first = flowables[0]
         group = first._content if isinstance(first, _Together) else [first]
         if self._floated and not isinstance(first, ActionFlowable):
-            if self.frame._atTop or len(flowables) == 1 or any(hasattr(x, "figure") for x in group):
+            if (
+                self.frame._atTop
+                or len(flowables) == 1
+                or any(isinstance(x, DrawnPicture) for x in group)
+            ):
                 flowables.insert(0, _Together(self._floated))
                 self._floated = []
-        elif isinstance(floating := group[-1], Floating):
+        elif isinstance(floating := group[-1], _Floating):
             whole, left = [*group[:-1], *floating.content], self.frame._y - theme.MARGIN
-            if self._gap < left < height_of(whole, self._room):
+            if self._gap < left < _height(whole, self._room):
                 whole, self._floated = [*group[:-1], floating.note], floating.content
             flowables[0] = _Together(whole)
 
     def _foot(self, canvas: Canvas, _: Any) -> None:
-        for words, right in ((self._running, False), (f"Page {self.page}", True)):
-            line = paragraph(words, style="caption", right=right)
-            line.wrap(self._room, theme.MARGIN)
-            line.drawOn(canvas, theme.MARGIN, theme.MARGIN - 24)
+        line = set_text(paragraph(self._running, style="caption"))
+        line.wrap(self._room, theme.MARGIN)
+        line.drawOn(canvas, theme.MARGIN, theme.MARGIN - 24)
+        canvas.doForm(f"number{self.page}")
 
     def afterFlowable(self, flowable: Flowable) -> None:
         if not hasattr(flowable, "bookmark"):
