@@ -48,6 +48,8 @@ class Measure:
 
     name: str
     ratio: bool
+    sense: int = 1
+    """−1 if it falls as the response rises, as a hazard does when times get longer."""
 
     def natural(self, value: float) -> float:
         """From the scale of an `Estimate`."""

@@ -150,7 +150,7 @@ class Time(Scored):
         return super().can_measure(rows) and bool(self.expected[self.rows[rows]].any())
 
     def measure(self, scale: Scale) -> Measure:
-        return Measure("hazard ratio", True) if scale == "ratio" else DIFFERENCE
+        return Measure("hazard ratio", True, -1) if scale == "ratio" else DIFFERENCE
 
     def family(self, scale: Scale) -> Family:
         return _family(self._own, scale, self.horizon)

@@ -172,7 +172,6 @@ class Treatment(Wrapping):
         )
         gap = sign * (corrected[0] - others.value)
         needed = len(self) * (_CONFIRMING_Z * (fair - others).error / gap) ** 2 if gap > 0 else None
-        here, there = (each.balanced_effect(self._other_scale) for each in (own, rest))
         return self._measured(
             inside,
             (own.plain_effect() or nothing).value,
@@ -180,11 +179,7 @@ class Treatment(Wrapping):
             rest_effect=self._measure.natural((rest.plain_effect() or nothing).value),
             arms=own.arms(),
             rest_arms=rest.arms(),
-            p_other_scale=(here - there).test()[0]
-            if here and there and sign * (here - there).value > 0
-            else 1.0
-            if here and there
-            else None,
+            p_other_scale=self._p_on_other_scale(own, rest, sign),
             rows_to_confirm=math.ceil(needed) if needed and needed < 1e9 else None,
             curves_cross=own.observed.take(own._arm).crosses(own.observed.take(~own._arm)),
         )
@@ -197,6 +192,14 @@ class Treatment(Wrapping):
         return Trial(
             measure.name, self.arms(), subgroups, self.prognostic, balance.imbalances, balanced
         )
+
+    def _p_on_other_scale(self, own: "Treatment", rest: "Treatment", sign: int) -> float | None:
+        """It is 1 if the effects there differ in the opposite sense."""
+        here, there = (each.balanced_effect(self._other_scale) for each in (own, rest))
+        if not here or not there:
+            return None
+        sense = self._measure.sense * self.measure(self._other_scale).sense
+        return (here - there).test()[0] if sense * sign * (here - there).value > 0 else 1.0
 
     def _ranked(self, data: Dataset, p_values: Sequence[float]) -> list[int]:
         """The predictors by their evidence. Most adjusted p-values are 1, so a plain test of each

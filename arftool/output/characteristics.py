@@ -77,15 +77,14 @@ def _lines(
     def quartiles(rows: Bools) -> str:
         if not rows.any():
             return "–"
-        low, middle, high = quantiles(
-            values[rows], None if weights is None else weights[rows], np.array([0.25, 0.5, 0.75])
-        ).tolist()
-        return f"{shown(middle)} ({shown(low)} to {shown(high)})"
-
-    def shown(value: float) -> str:
-        if variable.kind != "numeric":
-            return value_text(round(value), variable)
-        return number(value, 100 if value % 1 == 0 else max(abs(value), 1e-300))
+        own = None if weights is None else weights[rows]
+        found = quantiles(values[rows], own, np.array([0.25, 0.5, 0.75])).tolist()
+        scale = 100 if all(x % 1 == 0 for x in found) else max(map(abs, found))
+        low, middle, high = (
+            number(x, scale) if variable.kind == "numeric" else value_text(round(x), variable)
+            for x in found
+        )
+        return f"{middle} ({low} to {high})"
 
     if variable.categorical:
         counts = np.bincount(values[values >= 0].astype(np.int64))

@@ -59,7 +59,7 @@ def figures(analysis: Analysis, subset: Subset, contrast: Contrast, test: str) -
         text = (
             f"{_opening(analysis)} {own}. {capitalised(in_the_others(analysis, subset))}: {rest}. "
         )
-        text += f"The effect is {subset.direction}er here ({test})."
+        text += f"The {effect_name(wording)} is {subset.direction}er here ({test})."
     else:
         own, rest = (_observed(wording, each) for each in (contrast.inside, contrast.rest))
         rest += "," * (contrast.rest.expected is not None)
@@ -113,13 +113,14 @@ def _effects(wording: Wording, arms: Arms) -> str:
     return f", which is {', or '.join(both)}" * bool(both)
 
 
+def effect_name(wording: Wording) -> str:
+    """In full, as a difference of censored times is not one of plain means."""
+    restricted = wording.schema.event and not wording.terms.ratio
+    return "difference in restricted mean" if restricted else wording.terms.effect
+
+
 def _named(wording: Wording, effect: float) -> str:
-    terms = wording.terms
-    name = (
-        "difference in restricted mean"
-        if wording.schema.event and not terms.ratio
-        else terms.effect
-    )
+    terms, name = wording.terms, effect_name(wording)
     unit = "" if terms.ratio else terms.difference_noun.replace("percentage ", "")
     return f"{'an' if name[0] in 'aeiou' else 'a'} {name} of {wording.figure(effect)}{unit}"
 
@@ -137,7 +138,7 @@ def _observed(wording: Wording, group: Group) -> str:
 def _imbalance(wording: Wording, imbalance: Imbalance) -> str:
     one, other = imbalance_figures(wording, imbalance)
     level = "mean" if imbalance.level is None else imbalance.level
-    return f"{imbalance.variable} ({level}: {one} against {other})"
+    return f"{wording.column(imbalance.variable)} ({level}: {one} against {other})"
 
 
 def imbalance_figures(wording: Wording, imbalance: Imbalance) -> tuple[str, str]:

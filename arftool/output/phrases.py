@@ -48,6 +48,7 @@ def phrase(condition: Condition, variable: Variable, name: str) -> str:
         return f"any {name}" if condition.missing else f"{name} not missing"
     if len(held := np.compress(condition.holds(np.array(variable.pair)), variable.pair)) == 1:
         return f"{name}: {value_text(held[0], variable)}{missing}"
+    name += ":" * name[-1:].isdigit()
     return f"{name} {_range(condition, variable)}{',' * condition.missing}{missing}"
 
 

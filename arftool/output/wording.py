@@ -54,6 +54,11 @@ class Wording:
             return clipped(f"{variable.label} ({variable.name})")
         return clipped(variable.label or variable.name)
 
+    def column(self, name: str) -> str:
+        """The label of a predictor, or of a column that is adjusted for, from its name."""
+        variables = (*self.schema.predictors, *self.schema.adjust)
+        return next((self.name(each) for each in variables if each.name == name), clipped(name))
+
     def predictor(self, index: int) -> str:
         variable = self.schema.predictors[index]
         return self.response if variable is self.schema.response else self.name(variable)
@@ -181,7 +186,11 @@ class Wording:
         texts = [phrase(each, variable, name) for each in sides]
         gapped = variable.gapped and not rule[0].missing
         return ", or ".join(
-            [texts[0], *(x.removeprefix(f"{name} ") for x in texts[1:]), *["missing"] * gapped]
+            [
+                texts[0],
+                *(x.removeprefix(name).lstrip(": ") for x in texts[1:]),
+                *["missing"] * gapped,
+            ]
         )
 
     @property

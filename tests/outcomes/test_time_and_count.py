@@ -211,3 +211,13 @@ def test_rows_that_lack_a_column_are_counted_and_zero_times_kept():
         "no status" in " ".join(str(model).split())
     )
     assert eval(model.rules("pandas")[0], {"df": frame, "pd": pd}).sum() == model.subsets.n[0]
+
+
+@pytest.mark.parametrize("scale", ["ratio", "difference"])
+def test_a_longer_life_is_a_lower_hazard_on_the_other_scale(scale):
+    random = np.random.default_rng(3)
+    x, arm = random.random(800), np.arange(800) % 2
+    times = random.exponential(np.where((x > 0.5) & (arm == 1), 5, 1))
+    frame = pd.DataFrame({"x": x, "arm": arm, "days": times.clip(0, 4), "died": times < 4})
+    model = arftool.grow(frame, response="days", event="died", treatment="arm", scale=scale)
+    assert model.fit.subsets[0].contrast.p_other_scale < 1e-6

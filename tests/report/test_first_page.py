@@ -1,5 +1,7 @@
 """What a reader who sees nothing else is told."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,8 +50,9 @@ def test_the_characteristics_and_the_flow_are_those_of_the_data(trial, report_of
     frame, model = trial
     men, text = frame[frame.SEX == "M"], all_text(report_of(model))
     sides = (men[men.ARM != "Placebo"], men[men.ARM == "Placebo"])
-    medians = [rf"{side.AGE.median():g} \(" for side in sides]
-    assert pd.Series(text).str.contains(rf"AGE Median \(quartiles\) {'[^()]+. '.join(medians)}")[0]
+    shown = re.search(r"AGE Median \(quartiles\)" + r" (\S+) \((\S+) to (\S+)\)" * 2, text)
+    expected = [side.AGE.quantile(at) for side in sides for at in (0.5, 0.25, 0.75)]
+    assert [*map(float, shown.groups())] == pytest.approx(expected, abs=0.051)
     assert f"Placebo 0 (0%) {len(sides[1])} (100%)" in text
     assert f" {len(frame) - len(men)} {len(men)} Analysed {len(men)}" in text
     assert "p = 1.00" not in text and " 1.00 " not in text.split("Variables")[1][:200]

@@ -40,6 +40,8 @@ def set_table(table: Table) -> LongTable:
             by_row.append(("NOSPLIT", (0, last), (-1, last + 1)))
         if not spans:
             by_row.append(("LINEBELOW", (0, last), (-1, last), 0.3, theme.FAINT))
+    if len(body) > 3 and len(body) == len(rows):  # The last row is not left alone on a page.
+        by_row.append(("NOSPLIT", (0, -2), (-1, -1)))
     everywhere = ((0, 0), (-1, -1))
     style: list[tuple[Any, ...]] = [
         ("FONT", *everywhere, fonts.REGULAR, theme.SMALL, theme.SMALL * theme.LEADING),

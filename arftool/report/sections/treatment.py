@@ -29,7 +29,9 @@ def treatment_effect(chapter: Chapter[Analysis]) -> Story:
     )
     scales = [wording, other] if trial.overall.other_effect else [wording]
     columns = [TableColumn("Rows", words=True), *(TableColumn(name, words=True) for name in names)]
-    columns += [TableColumn(f"{capitalised(each.figure_name)} (95%)") for each in scales]
+    columns += [
+        TableColumn(f"{capitalised(comparisons.effect_name(each))} (95%)") for each in scales
+    ]
 
     def row(name: str, arms: Arms) -> list[Cell]:
         groups = (_group(wording, each) for each in (arms.treated, arms.control))
@@ -57,9 +59,7 @@ def treatment_effect(chapter: Chapter[Analysis]) -> Story:
         columns = [TableColumn("Variable", words=True), *map(TableColumn, names)]
         rows = [
             [
-                f"{each.variable}, mean"
-                if each.level is None
-                else f"{each.variable} = {each.level}",
+                f"{wording.column(each.variable)}: {'mean' if each.level is None else each.level}",
                 *comparisons.imbalance_figures(wording, each),
             ]
             for each in trial.imbalances
@@ -132,14 +132,15 @@ def credibility(chapter: Chapter[Analysis]) -> Story:
     if not (trial := analysis.trial):
         return
     yield heading("Credibility")
-    prognostic = listed(trial.prognostic, most=8)
+    prognostic = listed([*map(chapter.wording.column, trial.prognostic)], most=8)
     yield labelled(
         "What was searched.",
         f"{capitalised(counted(len(analysis.schema.predictors), 'variable'))}, alone and "
-        f"together, for a difference in the {trial.measure}. What they say about the response in "
-        f"both arms alike was taken out first{f', chiefly {prognostic}' * bool(prognostic)}. All "
-        "should have been measured before treatment began: a subset that rests on a later "
-        "measurement is no guide to whom to treat.",
+        f"together, for a change in the {comparisons.effect_name(chapter.wording)} between the "
+        "arms. What they say about the response in both arms alike was taken out "
+        f"first{f', chiefly {prognostic}' * bool(prognostic)}. All should have been measured "
+        "before treatment began: a subset that rests on a later measurement is no guide to whom "
+        "to treat.",
     )
     if not analysis.headlines:
         yield labelled(
@@ -159,7 +160,7 @@ def credibility(chapter: Chapter[Analysis]) -> Story:
 
 
 def _standing(wording: Wording, subset: Subset) -> str:
-    contrast, name = subset.contrast, comparisons.other_scale(wording).figure_name
+    contrast, name = subset.contrast, comparisons.effect_name(comparisons.other_scale(wording))
     assert contrast
     text = f"It cannot be checked on the other scale, as the data gives no {name}. "
     if (p := contrast.p_other_scale) is not None:

@@ -129,6 +129,7 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
     low, high = min(figures), max(figures)
     ratios = wording.terms.ratio and (wording.terms.base or analysis.schema.event)
     scale = Axis("", [], (max(low, 0.01) if ratios else low, high), logarithmic=bool(ratios))
+    falling = not by_class and all(view.direction == "low" for view in views)
     nominal = "nominal " if analysis.settings.significance == "nominal" else ""
     cards: dict[int, Card] = {}
     children: dict[int, list[int]] = {node.number: [] for node in nodes}
@@ -150,6 +151,7 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
         shade = (
             scale.share(figure(node)) if high > scale.limits[0] and isfinite(figure(node)) else 0.3
         )
+        shade = 1 - shade if falling else shade
         cards[node.number] = Card(
             node.number,
             wording.rule((own,), brief=True) + junk_mark(node) if own else "All rows",
@@ -163,6 +165,7 @@ def _diagram(chapter: Chapter[Analysis], tree: Tree, nodes: list[Node], simple: 
             link=chapter.link("subset", rank).link or chapter.link("node", node.number).link,
         )
     measure = "share of the commonest class" if by_class else wording.measure(tree.target)
-    ends = (wording.value(low), wording.value(high)) if shaded else None
+    pale, dark = (high, low) if falling else (low, high)
+    ends = (wording.value(pale), wording.value(dark)) if shaded else None
     test = "Nominally significant" if nominal else "Significant"
     return Diagram(tree.root.number, cards, children, measure, ends, test)
