@@ -126,6 +126,8 @@ class Step:
     reads: tuple[str, ...]
     makes: tuple[str, ...] = ()
     sql: str | None = None
+    labels: tuple[tuple[str, str], ...] = ()
+    """Those that the columns which it reads have, by name."""
 
 
 @dataclass(frozen=True)

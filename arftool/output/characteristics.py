@@ -14,6 +14,7 @@ from arftool.words import number, percent
 
 MOST_VARIABLES = 10
 MOST_LEVELS = 5
+ENOUGH_LINES = 20
 _GLANCE = 20_000
 
 
@@ -43,7 +44,12 @@ def characteristics_of(rule: Rule, data: Dataset) -> list[Characteristic]:
         arms = tuple(" or ".join(flag.names(codes)) for codes in (flag.no, flag.yes))
         arm = Variable(flag.variable.name, "ordered", flag.variable.label, arms)
         columns.insert(len(own), (arm, data.roles[flag.variable.name]))
-    return [Characteristic(x, _lines(x, values, inside, weights)) for x, values in columns]
+    found: list[Characteristic] = []
+    for variable, values in columns:
+        if len(found) > len(own) and sum(len(each.lines) for each in found) >= ENOUGH_LINES:
+            break
+        found.append(Characteristic(variable, _lines(variable, values, inside, weights)))
+    return found
 
 
 def _gap(variable: Variable, values: Floats, inside: Bools) -> float:

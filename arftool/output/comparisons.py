@@ -34,7 +34,8 @@ def overall_effect(analysis: Analysis) -> str:
             " The arms differ in "
             f"{listed([_imbalance(wording, each) for each in trial.imbalances], most=3)}, which "
             "the search and the corrected effects allow for. With the arms weighted to be alike, "
-            f"that is {stated(wording, trial.balanced_effect, True)}."
+            f"that is {stated(wording, trial.balanced_effect, True)}. That is sound only for what "
+            "was measured before treatment began."
         )
     return text
 

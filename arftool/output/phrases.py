@@ -7,7 +7,7 @@ from os.path import commonprefix
 import numpy as np
 
 from arftool.model.condition import Condition, value_text
-from arftool.model.schema import Variable
+from arftool.model.schema import Step, Variable
 from arftool.prepare.flags import is_control
 from arftool.words import clipped, listed
 
@@ -40,16 +40,22 @@ def phrase(condition: Condition, variable: Variable, name: str) -> str:
     """As in "Age 65 or over", or "Arm: Xanomeline Low or High Dose"."""
     if condition.levels == ():
         return f"{name} missing"
-    missing = " or missing" * condition.missing
+    missing = " (or missing)" * condition.missing
     if condition.levels and len(condition.levels) < len(variable.levels):
         levels = [variable.levels[code] for code in in_order(variable, condition.levels)]
-        return f"{name}: {_levels(levels)}{missing}"
+        return f"{name}: {either(levels)}{missing}"
     if condition.low is None and condition.high is None:
         return f"any {name}" if condition.missing else f"{name} not missing"
     if len(held := np.compress(condition.holds(np.array(variable.pair)), variable.pair)) == 1:
         return f"{name}: {value_text(held[0], variable)}{missing}"
     name += ":" * name[-1:].isdigit()
-    return f"{name} {_range(condition, variable)}{',' * condition.missing}{missing}"
+    return f"{name} {_range(condition, variable)}{missing}"
+
+
+def explained(step: Step) -> str:
+    """Its expression, and what the names in it stand for."""
+    key = "; ".join(f"{name}: {clipped(label)}" for name, label in step.labels[:MOST_LEVELS])
+    return clipped(step.text, 300) + f" ({key})" * bool(key)
 
 
 def opposite(condition: Condition, variable: Variable) -> list[Condition]:
@@ -85,8 +91,8 @@ def _range(condition: Condition, variable: Variable) -> str:
     return f"{start} to {f'just {under} ' * condition.high_strict}{high}"
 
 
-def _levels(names: Sequence[str]) -> str:
-    """The words that all start or end with are said once."""
+def either(names: Sequence[str]) -> str:
+    """Levels as alternatives. The words that all start or end with are said once."""
     words = [clipped(name).split(" ") for name in names]
     start, end = (len(commonprefix([each[::step] for each in words])) for step in (1, -1))
     if (

@@ -5,6 +5,7 @@ from arftool.model.condition import rule_text
 from arftool.model.findings import Subset
 from arftool.model.tree import Node
 from arftool.output import comparisons
+from arftool.output.phrases import either, explained
 from arftool.output.wording import Wording
 from arftool.words import capitalised, clipped, counted, listed, p_statement, percent
 
@@ -29,6 +30,22 @@ def question(analysis: Analysis) -> str:
     adjusted = listed([wording.name(each) for each in analysis.schema.adjust])
     given = f", given {adjusted}" * bool(adjusted)
     return f"In which subsets of the data is the {measure} unusually {_sought(analysis)}{given}?"
+
+
+def endpoint(fit: Fit) -> str:
+    """How the response was made and what counts as its event. Empty if there is nothing to add."""
+    schema, name = fit.schema, fit.schema.response.name
+    made = [explained(x) for x in schema.steps if x.kind == "derive" and name in x.makes]
+    made += [
+        f"{clipped(join.summarise[name], 300)}, over each {schema.unit}'s rows in {join.name}"
+        + f" with {clipped(join.where or '', 300)}" * bool(join.where)
+        for join in fit.settings.join
+        if name in join.summarise
+    ]
+    parts = [f"{Wording.of(fit).name(schema.response)} is defined as {each}." for each in made]
+    if flag := schema.event:
+        parts.append(f"The event is {flag.variable.name} = {either(flag.names(flag.yes))}.")
+    return " ".join(parts)
 
 
 def rows_used(fit: Fit) -> str:
@@ -119,7 +136,8 @@ def verdict(analysis: Analysis) -> str:
 def finding(analysis: Analysis, subset: Subset) -> str:
     """How many rows a subset has, how they differ from the others, and how sure that is."""
     wording = Wording.of(analysis)
-    inside = f", all within subset {subset.within}" if subset.within else ""
+    told = subset.within and analysis.subsets[subset.within - 1].headline
+    inside = f", all within subset {subset.within}" if told else ""
     test = ("nominal " if subset.p_adjusted is None else "") + p_statement(shown_p(subset))
     share = f"{percent(subset.n / analysis.rows)} of the data"
     if subset.weighted_share is not None:
@@ -222,8 +240,9 @@ def not_found(analysis: Analysis) -> str:
             wording.terms,
             f"A quarter of the {wording.units} would have to differ from the others",
         )
-        size = terms.difference(analysis.detectable, wording.spread) + terms.difference_noun
-        size = f"a factor of about {analysis.detectable:.2f}" if terms.ratio else f"about {size}"
+        size = terms.difference(analysis.detectable, wording.spread).replace(",", "")
+        size = f"about {float(f'{float(size):.2g}'):,g}"
+        size = f"a factor of {size}" if terms.ratio else size + terms.difference_noun
         who = (
             who.replace("from the others", "from the others in their effect")
             if analysis.trial

@@ -15,7 +15,7 @@ from arftool.model.findings import Subset, SubsetCheck
 from arftool.model.schema import Schema, Variable
 from arftool.model.tree import Node
 from arftool.outcomes import Terms, outcome_for
-from arftool.output.phrases import opposite, phrase
+from arftool.output.phrases import either, explained, in_order, opposite, phrase
 from arftool.words import clipped, counted, listed, plural
 
 BRIEF_LIST = 90
@@ -66,7 +66,7 @@ class Wording:
     @property
     def population(self) -> str:
         """The condition that chose the rows, if one did."""
-        parts = [step.text for step in self.schema.steps if step.kind == "where"]
+        parts = [explained(step) for step in self.schema.steps if step.kind == "where"]
         for variable in self.schema.where:
             labels = dict(variable.value_labels)
             values = [
@@ -136,7 +136,10 @@ class Wording:
         """The names of the treated and the control arm. Bare codes stand with their column's."""
         flag = self.schema.treatment
         assert flag
-        names = [" or ".join(map(clipped, flag.names(codes))) for codes in (flag.yes, flag.no)]
+        names = [
+            either(flag.names(tuple(in_order(flag.variable, codes))))
+            for codes in (flag.yes, flag.no)
+        ]
         if len(names[0]) > BRIEF_LIST / 2 and flag.yes[1:]:
             names[0] = "the active arms"
         if any(

@@ -48,12 +48,14 @@ def prepare(source: DataSource, settings: Settings) -> Dataset:
     roles, question = roles_of(table, names, question, settings, notes)
     explained = filter(None, [question.response, roles.status, roles.exposure])
     leaks = giveaways(opened.steps, (each.summarise for each in settings.join), explained)
-    if shown := [name for name in question.predictors if name in leaks - question.named]:
-        notes.append(
-            f"Left out as giving {question.response} away: {listed(shown)}. --predictors keeps "
-            "them."
-        )
-        question = question.without(shown)
+    later = screening.after_treatment(table.names) if roles.treatment else set()
+    reasons = {f"giving {question.response} away": leaks, "measured after treatment began": later}
+    for reason, unfit in reasons.items():
+        if shown := [name for name in question.predictors if name in unfit - question.named]:
+            notes.append(
+                f"Left out as {reason}: {listed(shown, most=20)}. --predictors keeps them."
+            )
+            question = question.without(shown)
     survey = survey_of(names, question, settings, notes)
     roles, unused = replace(roles, weights=survey.weights), {*survey.names, *survey.others}
     question = question.without(unused - ({survey.strata} - {*survey.others} & question.named))

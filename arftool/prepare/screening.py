@@ -1,6 +1,7 @@
 """Predictors that cannot help: identifiers, constants, and copies of the response."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,6 +28,23 @@ _IDENTIFIER = re.compile(
 _MEASURE = re.compile(
     r"^[txyz]\d*$|(?i:(?<![a-z])(time|day|week|month|year|hour|minute|second|period|age|dose|rank)s?(?![a-z]))"
 )
+_ON_TREATMENT = re.compile(
+    r"(TRT|TR\d\d)E(DT|DTM|TM)F?|(TRT|TR\d\d)DUR[DMY]?|COMP(L|\d+)F[LN]|DISCONFL|DSRAEFL|DCDECOD|"
+    r"DC[ST]?REAS\w*|EO[ST]\w+|DTH\w+|RFEN(DT|DTC)|LSTALVDT|AVGDD|CUMDOSE|TRTCMP\w*|VISNUMEN|"
+    r"A(DT|DTM|DY)|DTYPE|AWTDIFF|[A-Z]{1,3}SEQ",
+    re.I,
+)
+
+
+def after_treatment(names: Sequence[str]) -> set[str]:
+    """In a CDISC file, the standard columns that record what happened once treatment began.
+
+    Beside the planned visit, the visit that took place is one: it shows who left early.
+    """
+    known = {name.upper() for name in names}
+    actual = ("VISIT", "VISITNUM") if "AVISIT" in known else ()
+    later = {x for x in names if _ON_TREATMENT.fullmatch(x) or x.upper() in actual}
+    return later if "USUBJID" in known else set()
 
 
 def names_rows(levels: int, present: int, rows: int) -> bool:

@@ -61,6 +61,8 @@ def noun_of(name: str) -> str | None:
         return found[0].lower()
     if re.match("usubjid|mrn|pa?t", name, re.I):
         return "patient"
+    if name.upper() == "SEQN":
+        return "participant"
     return "subject" if SUBJECT.fullmatch(name) else None
 
 

@@ -91,9 +91,9 @@ def runs(text: str, bold: bool = False) -> list[tuple[str, str]]:
 
 
 def isolated(text: str) -> str:
-    """For a program that orders right-to-left text itself. Each such name is marked as ending, so
+    """For a program that orders right-to-left text itself. Each such name is fenced off, so
     that the rule or sentence around it still reads from the left."""
-    return _RIGHT_TO_LEFT.sub("\\g<0>\u200e", text)
+    return _RIGHT_TO_LEFT.sub("\u200e\\g<0>\u200e", text)
 
 
 def _as_seen(name: re.Match[str]) -> str:

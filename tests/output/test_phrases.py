@@ -18,7 +18,7 @@ ARM = Variable("Arm", "factor", levels=("Drug High Dose", "Drug Low Dose", "Plac
     [
         (AGE, {"low": 65}, "Age 65 or over"),
         (AGE, {"low": 65, "low_strict": True}, "Age over 65"),
-        (AGE, {"high": 65, "missing": True}, "Age 65 or under, or missing"),
+        (AGE, {"high": 65, "missing": True}, "Age 65 or under (or missing)"),
         (AGE, {"low": 40, "high": 65}, "Age from 40 to 65"),
         (AGE, {"low": 40, "high": 65, "high_strict": True}, "Age from 40 to just under 65"),
         (AGE, {"levels": (), "missing": True}, "Age missing"),

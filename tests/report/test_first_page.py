@@ -76,3 +76,18 @@ def test_the_terminal_leads_with_findings_and_leaves_out_chance_nodes(pima):
 def test_an_svg_keeps_its_text(pima, tmp_path):
     pima.save_tree(tmp_path / "tree.svg")
     assert ">All rows</text>" in (tmp_path / "tree.svg").read_text()
+
+
+def test_a_derived_response_and_the_population_are_explained(samples, report_of):
+    steps = {"derive": {"eased": "Wk1chng < -1"}, "where": "AGE >= 40", "response": "eased"}
+    page = text_of(pages_of(report_of(arftool.grow(samples / "pain_trial.xpt", **steps)))[0])
+    assert "eased is defined as Wk1chng < -1 (Wk1chng: Change in pain at week 1)." in page
+    assert "all with AGE >= 40 (AGE: Age in years)" in page
+
+
+def test_what_happened_on_treatment_is_not_adjusted_for(trial):
+    stayed = np.random.default_rng(5).normal(np.where(trial[0].ARM == "Placebo", 150, 100), 50)
+    frame, roles = trial[0].assign(TRTDUR=stayed), {"response": "CHG", "treatment": "ARM"}
+    assert arftool.grow(frame, **roles).fit.trial.imbalances == ()
+    named = arftool.grow(frame, **roles, predictors="AGE,TRTDUR")
+    assert [each.variable for each in named.fit.trial.imbalances] == ["TRTDUR"]

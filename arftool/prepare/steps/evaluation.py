@@ -1,7 +1,7 @@
 """The values of expressions: for each row of a table, or for each group of its rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +31,8 @@ class Evaluator:
     table: Table
     settings: Settings
     notes: list[str]
+    labels: dict[str, str] = field(default_factory=dict, init=False)
+    """Those of the columns that it has read."""
 
     def by_row(self, expression: Expression, name: str) -> Column:
         """A new column. Its spelling has the expression, if that means the same in a filter."""
@@ -97,6 +99,7 @@ class Evaluator:
             if names
             else []
         )
+        self.labels.update({each.name: each.label for each in columns if each.label})
         return [*map(self._cleared, columns)]
 
     def _cleared(self, column: Column) -> Column:

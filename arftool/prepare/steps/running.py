@@ -63,7 +63,14 @@ def _derived(
         raise ArfError(f"{origin} is a column already. Choose another name.")
     expression = Expression.parsed(text, origin, Names(prepared.table.names))
     column = evaluator.by_row(expression, name)
-    step = Step("derive", str(text), expression.columns, (name,), column.spelling.sql or None)
+    step = Step(
+        "derive",
+        str(text),
+        expression.columns,
+        (name,),
+        column.spelling.sql or None,
+        (*evaluator.labels.items(),),
+    )
     table = extended(prepared.table, [name], lambda *_: [column])
     return prepared.after(step, StepRecord("derive", count(~column.blank())), table=table)
 
@@ -83,5 +90,7 @@ def _chosen(prepared: Prepared, text: str, settings: Settings, notes: list[str])
             f"`where` leaves out {counted(count(unknown), 'row')} with no "
             f"{listed(expression.columns, 'or')}. To keep such rows, add: or COLUMN is null"
         )
-    step = Step("where", str(text), expression.columns, sql=sql or None)
+    step = Step(
+        "where", str(text), expression.columns, (), sql or None, (*evaluator.labels.items(),)
+    )
     return prepared.after(step, StepRecord("where", count(kept)), kept=kept)

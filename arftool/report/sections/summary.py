@@ -74,7 +74,9 @@ def forest_entries(chapter: Chapter[Analysis], subsets: list[Subset]) -> list[En
 def _summary(chapter: Chapter[Analysis], told: int, plotted: int) -> Story:
     analysis, wording = chapter.fit, chapter.wording
     yield heading("Summary")
-    yield labelled("Question.", sentences.question(analysis))
+    yield labelled(
+        "Question.", f"{sentences.question(analysis)} {sentences.endpoint(analysis)}".strip()
+    )
     overall = {tree.target: wording.value(wording.level(tree.root)) for tree in analysis.trees}
     if analysis.schema.scale:
         root = analysis.trees[0].root

@@ -9,7 +9,7 @@ import docx
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_TAB_ALIGNMENT
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
+from docx.oxml.ns import nsdecls, qn
 from docx.oxml.shape import CT_Inline
 from docx.shared import Pt, RGBColor
 
@@ -97,6 +97,7 @@ class _Writer:
         inline = CT_Inline.new_pic_inline(
             next(self._drawings), relation, "figure.png", Pt(width), Pt(height)
         )
+        inline.attrib.update({f"dist{side}": "0" for side in "TBLR"})
         inline.docPr.set("descr", plain(description))
         return f"<w:r><w:drawing>{inline.xml}</w:drawing></w:r>"
 
@@ -111,6 +112,8 @@ class _Writer:
             Pt(round(2 * SHRINK * own.size) / 2),
             own.bold,
         )
+        font.cs_bold, size = own.bold, font.element.rPr.sz
+        size.addnext(size.makeelement(qn("w:szCs"), size.attrib))  # for Hebrew and Arabic
         font.color.rgb = RGBColor.from_string(own.colour[1:].upper())
         spacing.space_before, spacing.space_after = Pt(own.before), Pt(own.after)
         spacing.line_spacing, spacing.keep_with_next = 1.0 if key == "cell" else 1.15, own.opens

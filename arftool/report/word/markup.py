@@ -45,8 +45,9 @@ def plain(text: str) -> str:
 def run(span: Span) -> str:
     """Text with its emphasis."""
     colour = f'<w:color w:val="{span.ink[1:]}"/>' if span.ink else ""
-    text = escape(fonts.isolated(plain(span.text)))
-    look, start = "<w:b/>" * span.bold + colour, "<w:br/>" * span.new_line
+    text = re.sub(r"\b([pn]) ([<>=]) ", "\\1\u00a0\\2\u00a0", plain(span.text))
+    text = escape(fonts.isolated(text))
+    look, start = "<w:b/><w:bCs/>" * span.bold + colour, "<w:br/>" * span.new_line
     spaces = ' xml:space="preserve"' * (text != " ".join(text.split()))
     return f"<w:r><w:rPr>{look}</w:rPr>{start}<w:t{spaces}>{text}</w:t></w:r>"
 
