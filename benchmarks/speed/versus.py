@@ -1,10 +1,12 @@
 """Each piece of work beside its peers. A row is the work, arf's seconds, and each peer's."""
 
+import gzip
 import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,17 +15,27 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 import arftool
-from benchmarks.speed.inputs import box, friedman
-from benchmarks.speed.timing import PEERS, in_python, in_r, on_trial, output_of, seconds
+from benchmarks.speed.inputs import box, friedman, half_rounded
+from benchmarks.speed.timing import in_python, in_r, on_trial, output_of, seconds
 from benchmarks.study.effects import BENEFITS, Design
 
 Row = tuple[str, float, dict[str, float]]
 
 PIMA = Path(__file__).parents[2] / "sample_data" / "pima.csv"
+PUBLIC = {"Telco": ("Churn", "customerID"), "Hillstrom": ("visit", "conversion,spend")}
+"""The response of each, and the columns that are no predictors."""
 DEEP = {"method": "CART", "max_depth": 10, "min_size": 20, "prune": "none", "significance": "none"}
 
 
-def cart(python: str | None) -> Iterator[Row]:
+class Setup(NamedTuple):
+    """Where the peers and the public files are."""
+
+    python: str | None
+    rscript: str
+    public: Path | None
+
+
+def cart(setup: Setup) -> Iterator[Row]:
     for rows, repeats in ((10_000, 15), (100_000, 7), (1_000_000, 3)):
         frame = friedman(rows)
         x, y = frame.drop(columns="y").to_numpy(), frame.y.to_numpy()
@@ -42,47 +54,66 @@ def cart(python: str | None) -> Iterator[Row]:
     predicting = seconds(partial(arftool.grow(frame, **DEEP).predict, frame))
     peers = {"scikit-learn": seconds(partial(tree.predict, x))}
     yield "predict, 1,000,000 rows, depth 10", predicting, peers
+    frame = half_rounded(1_000_000)
+    ours, peers = seconds(partial(arftool.grow, frame, **DEEP)), {"rpart": in_r("deep", frame, 3)}
+    yield "CART, 1,000,000 × 20, half the columns rounded", ours, peers
+    noise, planted = (
+        seconds(partial(arftool.grow, box(1_000_000, lift=lift), method="CART"))
+        for lift in (0, 0.4)
+    )
+    yield "default CART, 1,000,000 × 20, noise", noise, {"arf, planted box": planted}
 
 
-def arf(python: str | None) -> Iterator[Row]:
+def arf(setup: Setup) -> Iterator[Row]:
     for name, frame, repeats in (
         ("100,000 × 20, planted box", box(100_000), 5),
         ("2,000 × 10, planted box", box(2000, 10), 15),
         ("2,000 × 10, noise", box(2000, 10, lift=0), 15),
+        ("400 × 10, planted box", box(400, 10), 15),
+        ("400 × 10, noise", box(400, 10, lift=0), 15),
     ):
         peers = {"ctree": in_r("ctree", frame, repeats), "rpart 10-fold": in_r("tenfold", frame, 3)}
-        for peer in ("PRIM", "pysubgroup") if python else ():
-            peers[peer] = in_python(python, peer, frame)
+        for peer in ("PRIM", "pysubgroup") if setup.python else ():
+            peers[peer] = in_python(setup.python, peer, frame)
         yield f"ARF, {name}", seconds(partial(arftool.grow, frame), repeats), peers
 
 
-def designs(python: str | None) -> Iterator[Row]:
-    frame, random = box(100_000), np.random.default_rng(0)
-    drawn = frame.assign(
-        w=random.lognormal(0, 0.5, len(frame)), c=random.integers(5000, size=len(frame))
-    )
-    ours = seconds(partial(arftool.grow, drawn, response="y", weights="w", cluster="c"), 9)
-    plain = {"arf without them": seconds(partial(arftool.grow, frame), 9)}
-    yield "ARF, 100,000 × 20, with weights and 5,000 clusters", ours, plain
-
-
-def pima(python: str | None) -> Iterator[Row]:
-    frame = pd.read_csv(PIMA)
-    script = f"library(partykit); ctree(factor(RESPONSE) ~ ., read.csv('{PIMA}'))"
+def commands(setup: Setup) -> Iterator[Row]:
+    """Whole processes. R writes no report."""
     with tempfile.TemporaryDirectory() as folder:
-        command = (sys.executable, "-m", "arftool", "grow", PIMA, "--out", f"{folder}/model.json")
-        ours = seconds(partial(output_of, *command), 9)
-        peers = {"Rscript with ctree": seconds(partial(output_of, "Rscript", "-e", script), 9)}
-        if python:
-            frame.rename(columns={"RESPONSE": "y"}).to_csv(f"{folder}/pima.csv", index=False)
-            peer = (python, PEERS / "subgroups.py", "pysubgroup", f"{folder}/pima.csv")
-            peers["a pysubgroup script"] = seconds(partial(output_of, *peer), 3)
-    yield "`arf grow` on Pima, whole process", ours, peers
+        files = {"Pima": (PIMA, "RESPONSE", "-")}
+        for name, own in PUBLIC.items() if setup.public else ():
+            (packed,) = setup.public.rglob(f"{name.lower()}.csv.gz")
+            (file := Path(folder, f"{name}.csv")).write_bytes(gzip.decompress(packed.read_bytes()))
+            files[name] = (file, *own)
+        for name, (file, response, left_out) in files.items():
+            script = (
+                f"library(partykit); d <- read.csv('{file}', stringsAsFactors = TRUE); "
+                f"d <- d[!names(d) %in% strsplit('{left_out}', ',')[[1]]]; "
+                f"ctree(factor({response}) ~ ., d)"
+            )
+            peers = {"Rscript with ctree": seconds(partial(output_of, "Rscript", "-e", script), 9)}
+            command = [sys.executable, "-m", "arftool", "grow", file, "--response", response]
+            command += ["--out", f"{folder}/m.json", *["--exclude", left_out] * (left_out != "-")]
+            for what, more in {"": [], ", with the PDF": ["--report", f"{folder}/r.pdf"]}.items():
+                ours = seconds(partial(output_of, *command, *more), 9)
+                yield f"`arf grow` on {name}{what}", ours, peers
+    frame = pd.read_csv(PIMA)
     ours = seconds(partial(arftool.grow, frame, bootstrap=200))
     yield "`--bootstrap 200` on Pima", ours, {"200 rpart fits": in_r("resamples", frame)}
 
 
-def forests(python: str | None) -> Iterator[Row]:
+def reports(setup: Setup) -> Iterator[Row]:
+    model = arftool.grow(box(2000, 1000))
+    with tempfile.TemporaryDirectory() as folder:
+        whole, plain = (
+            seconds(partial(model.report, f"{folder}/r.pdf", sections=sections), 3)
+            for sections in (["all"], [])
+        )
+    yield "`--sections all`, 2,000 × 1,000", whole, {"arf's plain report": plain}
+
+
+def forests(setup: Setup) -> Iterator[Row]:
     """Both sides measure out-of-bag error. arf also measures importance and a single tree."""
     for name, frame, peer in (
         ("classes", box(5000), RandomForestClassifier(max_features=4)),
@@ -104,7 +135,7 @@ TRIALS = {
 }
 
 
-def trials(rscript: str) -> Iterator[Row]:
+def trials(setup: Setup) -> Iterator[Row]:
     """mob's time includes its prognostic score. On large data the effect is constant, as mob takes
     many minutes to place a split there."""
     for name, (design, peer) in TRIALS.items():
@@ -112,4 +143,8 @@ def trials(rscript: str) -> Iterator[Row]:
             design = Design() if peer == "mob" and rows > 600 else design
             frame = design.draw(np.random.default_rng(rows), rows)
             ours = seconds(partial(arftool.grow, frame, **design.options), repeats + 4)
-            yield f"{name}, {rows:,} × 12", ours, {peer: on_trial(rscript, peer, frame, repeats)}
+            yield (
+                f"{name}, {rows:,} × 12",
+                ours,
+                {peer: on_trial(setup.rscript, peer, frame, repeats)},
+            )
