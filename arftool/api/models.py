@@ -234,8 +234,7 @@ class TreeModel(Model[Analysis]):
 
     def save_tree(self, path: PathLike, which: str = "simple") -> None:
         """Write the "simple" or "full" tree alone, as SVG, PNG or PDF by the file's ending."""
-        from arftool.report.figures import tree_figure
-        from arftool.report.picture import format_of
+        from arftool.report.figures import format_of, tree_figure
 
         self.check_output("figure", path)
         write_atomically(path, tree_figure(self.fit, which, format_of(path)))

@@ -1,5 +1,7 @@
 """The entry point: finds the command, and turns errors into a message and an exit code."""
 
+import atexit
+import gc
 import os
 from importlib import import_module
 from typing import Any
@@ -52,6 +54,10 @@ def arf() -> None:
 def main() -> None:
     # No large matrix is multiplied, and starting BLAS's threads would only delay every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and reports make many objects that last, and looking among them for cycles would take
+    # a fifth of a short command's time. So that is done seldom, and not at all on the way out.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     streams.reopen()
     try:
         arf(prog_name="arf")

@@ -61,7 +61,7 @@ def command(
 
     from arftool.prepare.dataset import prepare
     from arftool.report import figures
-    from arftool.report.picture import format_of
+    from arftool.report.figures import format_of
 
     format, dataset = format_of(out), prepare(data, settings)
     notes = list(dataset.source.notes)

@@ -128,8 +128,7 @@ def _save_figure(
     given: tuple[str, ...],
 ) -> None:
     from arftool.api.models import TreeModel
-    from arftool.report.figures import subset_figure
-    from arftool.report.picture import format_of
+    from arftool.report.figures import format_of, subset_figure
 
     if not isinstance(model, TreeModel):
         raise UsageError(

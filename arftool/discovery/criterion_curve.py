@@ -1,8 +1,10 @@
-"""The split criterion along one variable, for plotting."""
+"""The split criterion along each variable of one node, for plotting."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arftool.arrays import Floats, Ints, run_edges
+from arftool.arrays import Floats, Ints, ranges, run_edges, starts_of
 from arftool.discovery.planning import tree_specs
 from arftool.model.analysis import Analysis
 from arftool.model.condition import selected
@@ -11,40 +13,67 @@ from arftool.model.tree import Node, Tree
 from arftool.outcomes import outcome_of
 from arftool.splitting.cuts import cut_scores
 from arftool.splitting.nodes import Runs, ScoredNodes
+from arftool.splitting.ordering import Ordering
+from arftool.splitting.predictors import Predictors
+from arftool.workers import SERIAL
 
 MOST_STARTS = 600
 MOST_ENDS = 2000
 
 
-def criterion_curve(
-    analysis: Analysis, data: Dataset, tree: Tree, node: Node, variable: int
-) -> tuple[Floats, Floats]:
-    """Rising values, and the score of a cut just below each; for ARF, of the best interval that
-    starts there, on a grid if there are many values. Missing rows go right, or outside."""
-    spec = next(
-        each
-        for each in tree_specs(analysis.settings, analysis.schema)
-        if tree.target in each.targets and each.direction == tree.direction
-    )
-    plan, rows = spec.plan, np.flatnonzero(selected(tree.rule(node), data.columns))
-    rows = rows[data.columns[variable][rows].argsort(kind="stable")]
-    values = data.columns[variable][rows]
-    observed = int(np.count_nonzero(~np.isnan(values)))
-    edges = run_edges(values[:observed])
-    if len(edges) < 3:
-        return np.empty(0), np.empty(0)
-    outcome = spec.grown_on(outcome_of(data, analysis.settings.statistic)).take(rows)
-    scored = ScoredNodes.of(outcome.scores(plan.rules.criterion.statistics), plan.rules)
-    sums = np.pad(scored.statistics.cumsum(axis=1), ((0, 0), (1, 0)))
+@dataclass(frozen=True)
+class CriterionCurves:
+    """For the node that has these `rows` of the data."""
 
-    def scores(start: int, ends: Ints) -> Floats:
-        runs = Runs(scored, np.array([0, len(ends)]), np.zeros(1, np.int64), ends - start)
-        return cut_scores(runs, sums[:, ends] - sums[:, [start]])
+    data: Dataset
+    rows: Ints
+    scored: ScoredNodes
 
-    if not plan.rules.criterion.intervals:
-        return values[edges[1:-1]], scores(0, edges[1:-1])
-    starts, ends = _thinned(edges[:-1], MOST_STARTS), _thinned(edges, MOST_ENDS)
-    return values[starts], np.array([scores(start, ends[ends > start]).max() for start in starts])
+    @classmethod
+    def of(cls, analysis: Analysis, data: Dataset, tree: Tree, node: Node) -> "CriterionCurves":
+        spec = next(
+            each
+            for each in tree_specs(analysis.settings, analysis.schema)
+            if tree.target in each.targets and each.direction == tree.direction
+        )
+        rules, rows = spec.plan.rules, np.flatnonzero(selected(tree.rule(node), data.columns))
+        outcome = spec.grown_on(outcome_of(data, analysis.settings.statistic)).take(rows)
+        return cls(data, rows, ScoredNodes.of(outcome.scores(rules.criterion.statistics), rules))
+
+    def leading(self, most: int) -> list[int]:
+        """The numeric variables with the best splits, best first."""
+        numeric = [at for at, x in enumerate(self.data.schema.predictors) if not x.categorical]
+        if not numeric:
+            return []
+        columns = tuple(self.data.columns[at] for at in numeric)
+        ordering = Ordering.of_node(
+            Predictors(columns, np.zeros(len(numeric), int)), self.rows, SERIAL
+        )
+        scored = replace(self.scored, rules=replace(self.scored.rules, keep=most, bins=0))
+        best = np.argsort(-ordering.search(scored, SERIAL).score, kind="stable")[:most]
+        return [numeric[at] for at in ordering.variables[best, 0]]
+
+    def along(self, variable: int) -> tuple[Floats, Floats]:
+        """Rising values, and the score of a cut just below each; for ARF, of the best interval
+        that starts there, on a grid if there are many values. Missing rows go right, or outside."""
+        values = self.data.columns[variable][self.rows]
+        values = values[order := values.argsort(kind="stable")]
+        edges = run_edges(values[: np.count_nonzero(values == values)])
+        if len(edges) < 3:
+            return np.empty(0), np.empty(0)
+        sums = np.pad(self.scored.running_sums(order), ((0, 0), (1, 0)))
+
+        def scores(starts: Ints, ends: Ints) -> Floats:
+            runs = Runs(self.scored, np.array([0, len(ends)]), np.zeros(1, np.int64), ends - starts)
+            return cut_scores(runs, sums.take(ends, axis=1) - sums.take(starts, axis=1))
+
+        if not self.scored.rules.criterion.intervals:
+            return values[edges[1:-1]], scores(np.zeros(1, np.int64), edges[1:-1])
+        starts, ends = _thinned(edges[:-1], MOST_STARTS), _thinned(edges, MOST_ENDS)
+        first = ends.searchsorted(starts, "right")
+        later = len(ends) - first
+        pairs = scores(starts.repeat(later), ends[ranges(first, later)])
+        return values[starts], np.maximum.reduceat(pairs, starts_of(later)[:-1])
 
 
 def _thinned(edges: Ints, most: int) -> Ints:

@@ -69,11 +69,12 @@ def least_squares(dataset: Dataset, response: Floats) -> LinearModel:
     degrees = n - len(kept) - 1
     if degrees < 1:
         raise ArfError(f"The {n:,} rows are too few to fit a linear model to so many variables.")
-    solver = np.linalg.pinv(triangle[:, kept]) / scales[kept, None]
+    rotation, upper = np.linalg.qr(triangle[:, kept])
+    solver = np.linalg.solve(upper, rotation.T) / scales[kept, None]
     slopes = solver @ triangle[:, -1]
     residual = float(np.sum((triangle[:, -1] - triangle[:, kept] @ (slopes * scales[kept])) ** 2))
     estimates = [response.mean() - centres[kept] @ slopes, *slopes]
-    spreads = [math.hypot(n**-0.5, *centres[kept] @ solver), *(math.hypot(*row) for row in solver)]
+    spreads = [math.hypot(n**-0.5, *centres[kept] @ solver), *np.hypot.reduce(solver, axis=1)]
     terms.insert(0, Term())
     for index, estimate, spread in zip([-1, *kept], estimates, spreads, strict=True):
         error = spread * math.sqrt(residual / degrees)
@@ -117,13 +118,14 @@ def _moments(values: Floats) -> tuple[float, float]:
     return size * float(np.nanmean(values / size)), size * float(np.nanstd(values / size)) or 1.0
 
 
-def _independent(columns: Floats, tolerance: float) -> list[int]:
-    """The columns that are not combinations of earlier ones, by Gram-Schmidt."""
-    kept, remainder = [], columns.copy()
-    for index in range(columns.shape[1]):
-        length = np.linalg.norm(remainder[:, index])
-        if length > tolerance:
-            kept.append(index)
-            direction = remainder[:, index] / length
-            remainder -= np.outer(direction, direction @ remainder)
+def _independent(triangle: Floats, tolerance: float) -> list[int]:
+    """The columns that are not combinations of earlier ones. The diagonal shows that up to the
+    first that is, and Gram-Schmidt from there."""
+    first = int(np.append(np.abs(triangle.diagonal()) > tolerance, False).argmin())
+    kept, remainder = list(range(first)), triangle[first:, first:].T.copy()
+    for index, column in enumerate(remainder):
+        if (length := np.linalg.norm(column)) > tolerance:
+            kept.append(first + index)
+            later = remainder[index + 1 :]
+            later -= np.outer(later @ column / length**2, column)
     return kept

@@ -17,7 +17,6 @@ from arftool.report import theme
 from arftool.report.chapter import METHOD_NAMES, Chapter
 from arftool.report.content import Block, Report, Room, Story
 from arftool.report.pdf import height_of, typeset
-from arftool.report.picture import styled
 from arftool.report.plots.facets import given_indexes
 from arftool.report.sections import exploration, splits, treatment
 from arftool.report.sections.characteristics import characteristics
@@ -127,27 +126,25 @@ def report_of(
     requested = _requested(sections, chapters)
     title = title or fits[0].settings.title or _title(chapters[0])
     nominal = any(fit.settings.significance == "nominal" for fit in fits)
-    with styled():
-        story = _masthead(title, chapters)
-        if len(chapters) == 1:
-            story += _chapter(chapters[0], requested, page.height - height_of(story, page.width))
-        else:
-            story += comparison(chapters)
-            for chapter in chapters:
-                opener = heading(model_name(chapter), "chapter", chapter.anchor("model", 0))
-                story += [Room(page.height / 2), opener]
-                story += _chapter(chapter, requested, page.height - height_of([opener], page.width))
-        return Report(title, story, page, NOMINAL_WARNING if nominal else "")
+    story = _masthead(title, chapters)
+    if len(chapters) == 1:
+        story += _chapter(chapters[0], requested, page.height - height_of(story, page.width))
+    else:
+        story += comparison(chapters)
+        for chapter in chapters:
+            opener = heading(model_name(chapter), "chapter", chapter.anchor("model", 0))
+            story += [Room(page.height / 2), opener]
+            story += _chapter(chapter, requested, page.height - height_of([opener], page.width))
+    return Report(title, story, page, NOMINAL_WARNING if nominal else "")
 
 
 def rendered(report: Report, path: PathLike) -> bytes:
     """As Word if the file is named so, and otherwise as a PDF."""
-    with styled():
-        if Path(path).suffix.lower() != ".docx":
-            return typeset(report)
-        from arftool.report.word import compose
+    if Path(path).suffix.lower() != ".docx":
+        return typeset(report)
+    from arftool.report.word import compose
 
-        return compose(report)
+    return compose(report)
 
 
 def _requested(sections: Sequence[str], chapters: list[Chapter[Any]]) -> set[str]:

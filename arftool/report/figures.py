@@ -1,28 +1,42 @@
 """One tree or plot alone, as SVG, PNG or PDF, for a paper, a slide or a notebook."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from arftool.errors import UsageError
+from arftool.files import PathLike
 from arftool.model.analysis import Analysis
 from arftool.model.schema import Dataset
 from arftool.output.wording import Wording
 from arftool.prepare.dataset import predictor_indexes
 from arftool.report.chapter import MOST_SUBSETS, Chapter
-from arftool.report.picture import styled
+from arftool.report.pdf.drawings import pdf_of
+from arftool.report.picture import Picture
 from arftool.report.plots import conditional
 from arftool.report.plots.effects import effect_plots
 from arftool.report.plots.exploration import MOST_PAIRED, scatterplot_matrix
 from arftool.report.plots.facets import View, facet_of, given_indexes
 from arftool.report.plots.marks import Plotted
+from arftool.report.svg import svg_of
 from arftool.report.trees.diagram import full_diagram, simple_diagram
 from arftool.report.trees.drawing import draw_whole
 from arftool.words import counted
 
 WIDTH = 495.0
+FORMATS = ("pdf", "svg", "png")
+BORDER = 8.0
+
+
+def format_of(path: PathLike) -> str:
+    extension = Path(path).suffix.removeprefix(".").lower()
+    if extension not in FORMATS:
+        raise UsageError(f"The name {os.fspath(path)} must end in .pdf, .svg or .png.")
+    return extension
 
 
 def tree_figure(analysis: Analysis, which: str = "simple", format: str = "svg") -> bytes:
@@ -33,8 +47,7 @@ def tree_figure(analysis: Analysis, which: str = "simple", format: str = "svg") 
     trees = analysis.trees if which == "simple" else chapter.distinct_trees
     diagram = partial(simple_diagram, most=MOST_SUBSETS) if which == "simple" else full_diagram
     titled = [(chapter.sought(tree) if trees[1:] else "", diagram(chapter, tree)) for tree in trees]
-    with styled():
-        return draw_whole(titled, chapter.page.figure_room).saved(format)
+    return _saved(draw_whole(titled, chapter.page.figure_room), format)
 
 
 def subset_figure(
@@ -45,12 +58,11 @@ def subset_figure(
             f"There is no subset {rank}: the model has {counted(len(analysis.subsets), 'subset')}."
         )
     panels, subset = given_indexes(analysis.schema, given), analysis.subsets[rank - 1]
-    with styled():
-        drawn = (dataset, Wording.of(analysis), subset)
-        if subset.contrast and not panels:
-            return effect_plots(*drawn, WIDTH)[0][0].saved(format)
-        picture, _ = conditional.subset_plot(*drawn, panels, WIDTH)
-        return picture.saved(format)
+    drawn = (dataset, Wording.of(analysis), subset)
+    if subset.contrast and not panels:
+        return _saved(effect_plots(*drawn, WIDTH)[0][0], format)
+    picture, _ = conditional.subset_plot(*drawn, panels, WIDTH)
+    return _saved(picture, format)
 
 
 def data_figure(
@@ -72,8 +84,7 @@ def data_figure(
             f"The plot would have {count} panels. Pick response levels with --highresp, "
             "or give fewer --given."
         )
-    with styled():
-        return conditional.conditional_plot(dataset, outcomes, view, WIDTH).saved(format)
+    return _saved(conditional.conditional_plot(dataset, outcomes, view, WIDTH), format)
 
 
 def pairs_figure(dataset: Dataset, format: str = "svg") -> bytes:
@@ -81,11 +92,20 @@ def pairs_figure(dataset: Dataset, format: str = "svg") -> bytes:
     count = len(dataset.schema.predictors)
     if count < 2:
         raise UsageError("--pairs needs at least two predictors.")
-    with styled():
-        indexes = range(min(count, MOST_PAIRED))
-        return scatterplot_matrix(dataset, _outcomes(dataset)[0], indexes, WIDTH).saved(format)
+    indexes = range(min(count, MOST_PAIRED))
+    return _saved(scatterplot_matrix(dataset, _outcomes(dataset)[0], indexes, WIDTH), format)
 
 
 def _outcomes(dataset: Dataset) -> list[Plotted]:
     wording = Wording(dataset.schema, spread=float(np.std(dataset.response)))
     return [Plotted.of(dataset, target, wording) for target in dataset.schema.targets or (None,)]
+
+
+def _saved(picture: Picture, format: str) -> bytes:
+    if format not in FORMATS:
+        raise UsageError(f"The format must be pdf, svg or png, not {format!r}.")
+    if format != "png":
+        return pdf_of([picture], BORDER) if format == "pdf" else svg_of(picture, BORDER)
+    from arftool.report.imaging import pngs_of
+
+    return pngs_of([picture], BORDER)[0]

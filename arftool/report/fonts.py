@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import matplotlib
-from matplotlib.font_manager import fontManager
-from matplotlib.ft2font import FT2Font
 from reportlab.pdfbase.pdfmetrics import getFont, registerFont
 from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
+if TYPE_CHECKING:
+    from matplotlib.ft2font import FT2Font
+
 FAMILY = "Source Sans 3"
 _SOURCE = Path(__file__).with_name("typeface")
-_BUNDLED = Path(matplotlib.get_data_path(), "fonts", "ttf")
 
 _LETTERS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}](?:[{_LETTERS} \\d'\"./_-]*[{_LETTERS}])?")
@@ -22,43 +22,40 @@ _RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}](?:[{_LETTERS} \\d'\"./_-]*[{_LETTERS}
 
 @cache
 def _registered(path: Path) -> str:
-    fontManager.addfont(path)
     registerFont(TTFont(path.stem, str(path)))
     return path.stem
 
 
-REGULAR_FILE = _SOURCE / "SourceSans3-Regular.ttf"
-REGULAR = _registered(REGULAR_FILE)
+REGULAR = _registered(_SOURCE / "SourceSans3-Regular.ttf")
 BOLD = _registered(_SOURCE / "SourceSans3-Semibold.ttf")
 
 
 @cache
-def _stand_in(character: str) -> tuple[str, str] | None:
-    """The name and family of a font that has the character and can be embedded."""
+def _stand_in(character: str) -> str | None:
+    """The name of a font that has the character and can be embedded."""
     for path, face in _faces():
         if face.get_char_index(ord(character)):
             try:
-                return _registered(path), face.family_name
+                return _registered(path)
             except TTFError:  # PostScript outlines, or a licence that forbids embedding
                 continue
     return None
 
 
-def _faces() -> Iterator[tuple[Path, FT2Font]]:
+def _faces() -> Iterator[tuple[Path, "FT2Font"]]:
     """DejaVu Sans, which every installation has, and then the machine's upright fonts."""
+    from matplotlib import get_data_path
+    from matplotlib.font_manager import fontManager, get_font
+
+    bundled = Path(get_data_path(), "fonts", "ttf")
     installed = {
         Path(entry.fname)
         for entry in fontManager.ttflist
         if entry.style == "normal" and entry.weight in (400, 500)
     }
-    others = sorted(path for path in installed if path.parent != _BUNDLED and path.exists())
-    for path in (_BUNDLED / "DejaVuSans.ttf", *others):
-        yield path, _face(path)
-
-
-@cache
-def _face(path: Path) -> FT2Font:
-    return FT2Font(str(path))
+    others = sorted(path for path in installed if path.parent != bundled and path.exists())
+    for path in (bundled / "DejaVuSans.ttf", *others):
+        yield path, get_font(path)
 
 
 @cache
@@ -68,6 +65,8 @@ def _native(character: str) -> bool:
 
 def printable(text: str) -> str:
     """One line of text, in which a character that no font can draw is its code, like [U+7537]."""
+    if text.isascii() and text.isprintable():
+        return text
     return "".join(
         character
         if character.isprintable() and (_native(character) or _stand_in(character))
@@ -81,10 +80,11 @@ def printable(text: str) -> str:
 def runs(text: str, bold: bool = False) -> list[tuple[str, str]]:
     """Printable text as (font, text) pieces."""
     own = BOLD if bold else REGULAR
+    if text.isascii():
+        return [(own, text)] * bool(text)
 
     def font(character: str) -> str:
-        stand_in = None if _native(character) else _stand_in(character)
-        return stand_in[0] if stand_in else own
+        return own if _native(character) else _stand_in(character) or own
 
     shown = _RIGHT_TO_LEFT.sub(_as_seen, text)
     return [(name, "".join(piece)) for name, piece in groupby(shown, font)]
@@ -102,12 +102,6 @@ def _as_seen(name: re.Match[str]) -> str:
     from bidi import get_display
 
     return str(get_display(reshape(name[0]), base_dir="R")).replace(" ", "\u00a0")
-
-
-def families(text: str) -> list[str]:
-    """The font families that matplotlib needs for printable text."""
-    stand_ins = (_stand_in(each) for each in text if each != "\n" and not _native(each))
-    return [FAMILY, *dict.fromkeys(found[1] for found in stand_ins if found)]
 
 
 @cache

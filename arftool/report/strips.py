@@ -1,44 +1,17 @@
 """Small drawings that stand in a table's cells: the rows of a forest plot, and bars."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from arftool.outcomes import Terms
 from arftool.report import fonts, theme
-from arftool.report.plots.grid import Axis
+from arftool.report.picture import CENTRE, Pen, Picture, dot
+from arftool.report.plots.panel import Axis
 
 HEIGHT = theme.SMALL * theme.LEADING
 INSET = 8.0
 BLEED = 2.2
 """An upright line runs this far past a strip, to meet that of the next row."""
-
-
-class Stroke(NamedTuple):
-    """Positions are in points, from the strip's bottom left corner."""
-
-    colour: str
-    width: float
-    ends: tuple[float, float, float, float]
-
-
-class Dot(NamedTuple):
-    colour: str
-    fill: str
-    x: float
-    y: float
-    radius: float = 2.4
-
-
-class Label(NamedTuple):
-    """Centred on x, in the smallest type."""
-
-    text: str
-    x: float
-    y: float
-
-
-Marks = Iterator[Stroke | Dot | Label]
 
 
 @dataclass(frozen=True)
@@ -65,9 +38,17 @@ class Strip:
     def __init__(self, axis: Axis, width: float) -> None:
         self.axis, self.width = axis, width
 
-    def marks(self, height: float) -> Marks:
-        """What to draw, in a row of this height."""
+    def picture(self, height: float) -> Picture:
+        """For a row of this height."""
+        self.draw(picture := Picture(self.width, height))
+        return picture
+
+    def draw(self, picture: Picture) -> None:
         raise NotImplementedError
+
+    def upright(self, picture: Picture, value: float, pen: Pen) -> None:
+        """A line that meets those of the rows above and below."""
+        picture.draw([(self.x(value), y) for y in (-BLEED, picture.height + BLEED)], pen)
 
     def x(self, value: float) -> float:
         """Where a value lies."""
@@ -81,25 +62,24 @@ class ForestRow(Strip):
         super().__init__(axis, width)
         self.estimate = estimate
 
-    def marks(self, height: float) -> Marks:
-        own, middle = self.estimate, height - HEIGHT / 2 - 0.5
-        overall = self.x(own.overall)
-        yield Stroke(theme.MUTED, 0.6, (overall, -BLEED, overall, height + BLEED))
-        yield Stroke(own.colour, 1.3, (self.x(own.low), middle, self.x(own.high), middle))
-        yield Dot(own.colour, theme.WHITE if own.hollow else own.colour, self.x(own.mean), middle)
+    def draw(self, picture: Picture) -> None:
+        own, middle = self.estimate, HEIGHT / 2 + 0.5
+        self.upright(picture, own.overall, Pen(theme.MUTED))
+        picture.draw([(self.x(end), middle) for end in (own.low, own.high)], Pen(own.colour, 1.3))
+        picture.draw([(self.x(own.mean), middle)], dot(own.colour, 5.4, own.hollow))
         if own.shrunken is not None:
             at = self.x(own.shrunken)
-            yield Stroke(theme.INK, 1.2, (at, middle - 3.6, at, middle + 3.6))
+            picture.draw([(at, middle - 3.6), (at, middle + 3.6)], Pen(theme.INK, 1.2))
 
 
 class ForestAxis(Strip):
-    def marks(self, height: float) -> Marks:
-        end = -INSET
+    def draw(self, picture: Picture) -> None:
+        end, foot = -INSET, picture.height
         for value, text in self.axis.ticks:
             x, half = self.x(value), fonts.width(text, theme.SMALLEST) / 2
-            yield Stroke(theme.INK, 0.4, (x, -BLEED, x, 0))
+            picture.draw([(x, foot - 1), (x, foot + BLEED)], Pen(theme.INK, 0.4))
             if x - half > max(end + 3, 0) and x + half < self.width:
-                yield Label(text, x, 2)
+                picture.write(x, foot - 2.5, text, colour=theme.MUTED, align=CENTRE)
                 end = x + half
 
 
@@ -110,7 +90,6 @@ class Bar(Strip):
         super().__init__(Axis("", [], (low, high if high > low else low + 1)), width)
         self.value = value
 
-    def marks(self, height: float) -> Marks:
-        middle = height - HEIGHT / 2
-        yield Stroke(theme.LINE, 0.4, (self.x(0), -BLEED, self.x(0), height + BLEED))
-        yield Stroke(theme.shade(0.7), 6, (self.x(0), middle, self.x(self.value), middle))
+    def draw(self, picture: Picture) -> None:
+        self.upright(picture, 0, Pen(theme.LINE, 0.4))
+        picture.draw([(self.x(x), HEIGHT / 2) for x in (0, self.value)], Pen(theme.shade(0.7), 6))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from matplotlib.colors import LinearSegmentedColormap, to_hex
 from reportlab.lib.pagesizes import A4, LETTER
 
 from arftool.errors import UsageError
@@ -19,12 +18,11 @@ ACCENT = "#c8500a"
 """Marks a finding, and nothing else. Safe beside blue in every kind of colour blindness."""
 ACCENT_TINT = "#fcefe4"
 
-ARMS = ((BLUE, "solid"), (MUTED, "dashed"))
-"""The colour and line of the treated and of the control arm."""
+DASHES = (4.4, 1.9)
+ARMS = ((BLUE, ()), (MUTED, DASHES))
+"""The colour and dashes of the treated and of the control arm."""
 
-RESPONSE_SCALE = LinearSegmentedColormap.from_list(
-    "response", ["#f1f6fb", "#b9d4ea", "#6aa6d3", "#2a6cae", "#0d2f5e"]
-)
+RESPONSE_SCALE = ("f1f6fb", "b9d4ea", "6aa6d3", "2a6cae", "0d2f5e")
 """One hue that darkens steadily, so that it also prints in grey."""
 
 SMALLEST = 7.0
@@ -63,7 +61,11 @@ class Page:
 
 def shade(position: float | None) -> str:
     """The colour at a position from 0 to 1 on the response's scale, or a pale grey for none."""
-    return NEUTRAL if position is None else to_hex(RESPONSE_SCALE(float(position)))
+    if position is None or position != position:
+        return NEUTRAL
+    step, share = divmod(min(max(position, 0), 1 - 1e-9) * (len(RESPONSE_SCALE) - 1), 1)
+    pale, dark = map(bytes.fromhex, RESPONSE_SCALE[int(step) : int(step) + 2])
+    return "#" + bytes(round(a + (b - a) * share) for a, b in zip(pale, dark, strict=True)).hex()
 
 
 def ink_on(position: float | None) -> str:

@@ -70,7 +70,7 @@ def test_figures_as_svg_and_png_and_in_a_notebook():
     run(plot, "pima.csv --x AGE --out plot.PNG")
     with Image.open("plot.PNG") as image:
         assert image.format == "PNG" and image.width > 1000
-        assert image.getpixel((0, 0)) == (255, 255, 255, 255)
+        assert image.getpixel((0, 0)) == (255, 255, 255)
         assert image.convert("L").getextrema()[0] < 80
 
 

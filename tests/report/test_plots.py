@@ -11,9 +11,12 @@ from arftool.model.condition import Condition
 from arftool.model.schema import Dataset, Schema, Variable
 from arftool.outcomes.rate import Rate
 from arftool.output.wording import Wording
+from arftool.report.picture import Pen, Picture
 from arftool.report.plots.facets import facet_of, treatment_arm
 from arftool.report.plots.grid import Axis, stacked_ticks
-from arftool.report.plots.scale import scale_of
+from arftool.report.plots.panel import Axis, Panel
+from arftool.report.plots.scale import round_ticks, scale_of
+from arftool.report.trees.layout import Rectangle
 
 COLUMNS = {
     "normal": lambda random: random.normal(size=200),
@@ -102,3 +105,20 @@ def test_a_rate_has_wilsons_interval():
 )
 def test_a_trials_arms_are_known_by_name_or_label(name, label, found):
     assert treatment_arm([Variable(name, "factor", label, ("A", "B"))]) == found
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.floats(-1e6, 1e6), st.floats(1e-3, 1e9), st.integers(3, 6))
+def test_ticks_are_few_round_and_within_their_range(low, span, count):
+    marks = np.array([at for at, _ in round_ticks(low, low + span, count)])
+    assert 2 <= len(marks) <= count + 2
+    assert low - span / 1e5 <= marks[0] and marks[-1] <= low + span * (1 + 1e-5)
+    assert f"{marks[1] - marks[0]:.1e}"[:3] in ("1.0", "2.0", "5.0")
+
+
+def test_a_panel_places_values_and_a_line_breaks_where_one_is_missing():
+    picture, y = Picture(200, 100), Axis("", [], (0.1, 10), logarithmic=True)
+    panel = Panel(picture, Rectangle(20, 10, 100, 80), Axis("", [], (0, 4)), y)
+    panel.plot(range(5), [0.1, 1, np.nan, 1, 10], Pen())
+    drawn = [mark.points.round(6).tolist() for mark in picture.marks]
+    assert drawn == [[[20, 90], [45, 50]], [[95, 50], [120, 10]]]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import arftool
 from arftool import arrays
-from arftool.discovery.criterion_curve import criterion_curve
+from arftool.discovery.criterion_curve import CriterionCurves
 from arftool.growth import branch
 from arftool.splitting import ordering
 from arftool.splitting.predictors import sort_values
@@ -165,7 +165,7 @@ def test_the_profile_of_a_variable_is_its_criterion(method):
     frame = awkward(2, 80)[["smooth", "y"]]
     model = arftool.grow(frame, method=method, min_size=5, varlist="smooth")
     tree, x, y = model.fit.trees[0], frame.smooth.to_numpy(), frame.y.to_numpy()
-    values, scores = criterion_curve(model.fit, model.dataset(), tree, tree.root, 0)
+    values, scores = CriterionCurves.of(model.fit, model.dataset(), tree, tree.root).along(0)
     assert scores.max() == pytest.approx(tree.root.score)
     sets = [(x >= values[30]) & (x <= end) for end in x] if method == "ARF" else [x < values[30]]
     best = max(oracle.merit(y, each, method, "variance") for each in sets if each.sum() >= 5)

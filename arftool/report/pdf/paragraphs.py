@@ -2,8 +2,8 @@
 
 import re
 from functools import cache
+from html import escape
 from typing import Any
-from xml.sax.saxutils import escape
 
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Paragraph
@@ -30,7 +30,7 @@ def _markup(span: Span, bold: bool, code: bool) -> str:
     text = re.sub("^ +", lambda indent: "\u00a0" * 2 * len(indent[0]), text) if code else text
     attribute = f' color="{span.ink}"' if span.ink else ""
     markup = "".join(
-        f'<font name="{font}"{attribute}>{escape(piece)}</font>'
+        f'<font name="{font}"{attribute}>{escape(piece, False)}</font>'
         for font, piece in fonts.runs(text, bold or span.bold)
     )
     if span.new_line:

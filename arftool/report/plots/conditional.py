@@ -13,12 +13,13 @@ from arftool.model.findings import Subset
 from arftool.model.schema import Dataset
 from arftool.output.wording import Wording
 from arftool.report import theme
-from arftool.report.keys import Key
-from arftool.report.picture import Picture
+from arftool.report.keys import OUTLINE, Key
+from arftool.report.picture import Pen, Picture
 from arftool.report.plots import marks
 from arftool.report.plots.facets import View, view_of_subset
-from arftool.report.plots.grid import Axis, Title, grid
+from arftool.report.plots.grid import Title, grid
 from arftool.report.plots.marks import Plotted, Trend
+from arftool.report.plots.panel import Axis
 from arftool.report.plots.scale import Scale, Stretch, scale_of
 from arftool.words import capitalised
 
@@ -148,11 +149,11 @@ def _trends(
         if view.rule:
             marks.outline(axes, stretches, [y.limits], panel.title.marked, tinted=True)
         for stretch in stretches if level else ():
-            axes.plot(stretch, level * 2, color=theme.ACCENT, solid_capstyle="butt", linewidth=1)
+            axes.plot(stretch, level * 2, Pen(theme.ACCENT, 1))
     key = Key(picture)
     marks.trend_key(key, trends)
     if view.rule:
-        key.outline("Subset", theme.ACCENT_TINT)
+        key.patch("Subset", theme.ACCENT_TINT, OUTLINE)
     key.draw()
     return picture
 
@@ -192,6 +193,6 @@ def _colours(
     several = panels[-1].outcome is not first
     marks.colour_key(key, first, first.binned, "the panel's level" if several else None)
     if view.rule:
-        key.outline("Subset")
+        key.patch("Subset", None, OUTLINE)
     key.draw()
     return picture

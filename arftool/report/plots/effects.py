@@ -13,9 +13,10 @@ from arftool.outcomes import Outcome, outcome_of
 from arftool.output.wording import Wording
 from arftool.report import theme
 from arftool.report.keys import Key
-from arftool.report.picture import Picture, Style
-from arftool.report.plots.grid import Axis, Title, grid
+from arftool.report.picture import Pen, Picture, dot
+from arftool.report.plots.grid import Title, grid
 from arftool.report.plots.marks import OVERALL
+from arftool.report.plots.panel import Axis
 from arftool.report.plots.scale import scale_of
 from arftool.words import capitalised, listed, number
 
@@ -77,20 +78,20 @@ def _effects(
     picture, plots = grid(
         width, 115, [each.axis for each in steps], y, [each.title for each in steps], len(steps)
     )
-    for axes, each, own in zip(plots, steps, checks, strict=True):
-        axes.plot([0, 1], [overall] * 2, **OVERALL)
+    for panel, each, own in zip(plots, steps, checks, strict=True):
+        panel.level(overall, OVERALL)
         for at, inside, check in zip(each.positions, each.inside, own, strict=True):
             if check["effect"] is not None:
                 colour = theme.ACCENT if inside else theme.BLUE
                 low, middle, high = np.clip(
                     [check[x] for x in ("ci_low", "effect", "ci_high")], *y.limits
                 )
-                axes.plot([at, at], [low, high], color=colour, linewidth=1)
-                axes.plot([at], [middle], "o", markersize=4.5, color=colour)
+                panel.ranges(at, low, high, Pen(colour, 1))
+                panel.plot(at, middle, dot(colour, 4.5))
     key = Key(picture)
-    key.mark("In the subset", marker="o", markersize=4.5, color=theme.ACCENT)
-    key.mark("Outside it", marker="o", markersize=4.5, color=theme.BLUE)
-    key.mark("All rows" if wording.schema.treatment else "No difference", **OVERALL)
+    key.mark("In the subset", dot(theme.ACCENT, 4.5))
+    key.mark("Outside it", dot(theme.BLUE, 4.5))
+    key.mark("All rows" if wording.schema.treatment else "No difference", OVERALL)
     key.draw()
     return picture
 
@@ -120,24 +121,16 @@ def _arms(
     picture, plots = grid(
         width, 100, [each.axis for each in steps], y, [each.title for each in steps], len(steps)
     )
-    styles: list[Style] = [
-        {"color": colour, "marker": "o", "markersize": 4, "linestyle": line}
-        for colour, line in theme.ARMS
-    ]
-    for axes, each, own in zip(plots, steps, means, strict=True):
+    pens = [Pen(colour, 1.2, dashes, "o", 4) for colour, dashes in theme.ARMS]
+    for panel, each, own in zip(plots, steps, means, strict=True):
         half = 0.5 / len(each.groups)
         for at in np.compress(each.inside, each.positions):
-            axes.fill(
-                [at - half, at + half, at + half, at - half],
-                np.repeat(y.limits, 2),
-                color=theme.ACCENT_TINT,
-                linewidth=0,
-            )
-        for values, style in zip(own, styles, strict=True):
-            axes.plot(each.positions, values, **style)
+            panel.box([at - half, at + half], y.limits, theme.ACCENT_TINT)
+        for values, pen in zip(own, pens, strict=True):
+            panel.plot(each.positions, values, pen)
     key = Key(picture)
-    for name, style in zip(wording.arms, styles, strict=True):
-        key.mark(name, **style)
+    for name, pen in zip(wording.arms, pens, strict=True):
+        key.mark(name, pen)
     key.patch("Subset", theme.ACCENT_TINT)
     key.draw()
     return picture

@@ -8,11 +8,12 @@ import numpy as np
 from arftool.model.schema import Dataset
 from arftool.report import fonts, theme
 from arftool.report.keys import KEY_HEIGHT, Key
-from arftool.report.picture import Picture
+from arftool.report.picture import CENTRE, Picture
 from arftool.report.plots import marks
-from arftool.report.plots.grid import LINE, Axis, Title, grid, labelled, stacked_ticks
+from arftool.report.plots.grid import Title, grid, stacked_ticks
 from arftool.report.plots.marks import Plotted, Trend
-from arftool.report.plots.scale import Scale, scale_of
+from arftool.report.plots.panel import LINE, Axis, Panel
+from arftool.report.plots.scale import Scale, Ticks, scale_of
 from arftool.report.trees.layout import Rectangle
 
 MOST_PAIRED = 8
@@ -31,8 +32,8 @@ def response_plots(
     ]
     y, xs = marks.trend_axis(trends, outcome.axis_label, []), [Axis.of(scale) for scale in scales]
     picture, plots = grid(width, 95, xs, y, [Title()] * len(xs), min(3, len(xs)))
-    for axes, trend in zip(plots, trends, strict=True):
-        trend.draw(axes)
+    for panel, trend in zip(plots, trends, strict=True):
+        trend.draw(panel)
     key = Key(picture)
     marks.trend_key(key, trends)
     key.draw()
@@ -56,17 +57,17 @@ def scatterplot_matrix(
         lines = fonts.wrap(scale.label, theme.SMALLEST, side - 8, int(side / LINE) - 1, bold=True)
         for line, text in enumerate(lines):
             y = (at + 0.5) * side + (line - len(lines) / 2 + 0.8) * LINE
-            picture.write(TICK_ROOM + (at + 0.5) * side, y, text, bold=True, ha="center")
+            picture.write(TICK_ROOM + (at + 0.5) * side, y, text, bold=True, align=CENTRE)
     for column, row in combinations(range(count), 2):
-        axes = picture.axes(Rectangle(TICK_ROOM + column * side, row * side, side - 5, side - 5))
-        axes.set(xlim=(0, 1), ylim=(0, 1))
-        axes.set_xticks(*_ticks(scales[column], side - 5, row == count - 1), rotation=90)
-        axes.set_yticks(*_ticks(scales[row], side - 5, column == 0))
+        area = Rectangle(TICK_ROOM + column * side, row * side, side - 5, side - 5)
+        panel = Panel(picture, area, Axis.of(scales[column]), Axis.of(scales[row]))
+        across = _ticks(panel.x, side - 5, row == count - 1)
+        panel.frame(across, _ticks(panel.y, side - 5, column == 0), turned=True)
         if binned:
             edges = (scales[column].cell_edges([], 10), scales[row].cell_edges([], 10))
-            marks.draw_cells(axes, outcome, places[column], places[row], rows, edges)
+            marks.draw_cells(panel, outcome, places[column], places[row], rows, edges)
         else:
-            outcome.dots.draw(axes, outcome, places[column], places[row], rows, side / 45 + 0.3)
+            outcome.dots.draw(panel, outcome, places[column], places[row], rows, side / 45 + 0.3)
     key = Key(picture)
     marks.colour_key(key, outcome, binned)
     key.draw()
@@ -78,5 +79,5 @@ def _scale(dataset: Dataset, outcome: Plotted, index: int, ticks: int, slots: in
     return scale_of(variable, name, dataset.columns[index], ticks=ticks, slots=slots)
 
 
-def _ticks(scale: Scale, length: float, shown: bool) -> tuple[list[float], list[str]]:
-    return labelled(stacked_ticks(Axis.of(scale), length, TICK_ROOM - 5) if shown else [], shown)
+def _ticks(axis: Axis, length: float, shown: bool) -> Ticks:
+    return stacked_ticks(axis, length, TICK_ROOM - 5) if shown else []

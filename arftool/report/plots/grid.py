@@ -1,75 +1,20 @@
 """Panels that share their axes, with every label measured before it is given room."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from math import ceil, log
+from dataclasses import dataclass
+from math import ceil
 
-from matplotlib.axes import Axes
-
-from arftool.outcomes import Terms
 from arftool.report import fonts, theme
 from arftool.report.keys import KEY_HEIGHT
-from arftool.report.picture import Picture
-from arftool.report.plots.scale import PLAIN, Scale, Ticks, round_ticks
+from arftool.report.picture import CENTRE, Picture
+from arftool.report.plots.panel import LINE, Axis, Panel
+from arftool.report.plots.scale import Ticks
 from arftool.report.trees.layout import Rectangle
 
 GAP = 12.0
-LINE = theme.SMALLEST * theme.LEADING
 LABEL_LINE = theme.SMALL * theme.LEADING
 WIDEST_TICK = 78.0
 MOST_HEIGHT = 580.0
-
-
-@dataclass(frozen=True)
-class Axis:
-    label: str
-    ticks: Ticks
-    limits: tuple[float, float] = (0.0, 1.0)
-    slotted: bool = False
-    logarithmic: bool = False
-
-    def share(self, value: float) -> float:
-        """How far along the axis a value lies, from 0 to 1."""
-        ends = (min(max(value, self.limits[0]), self.limits[1]), *self.limits)
-        value, low, high = map(log, ends) if self.logarithmic else ends
-        return (value - low) / (high - low)
-
-    @classmethod
-    def of_effects(cls, label: str, values: Sequence[float], terms: Terms) -> "Axis":
-        """An axis that takes in no effect, and is logarithmic for ratios. Those go out to 50."""
-        if not terms.ratio:
-            return cls.spanning(label, min(*values, 0), max(*values, 0), replace(terms, suffix=""))
-        low, high = max(min(*values, 1), 0.02) / 1.08, min(max(*values, 1), 50) * 1.08
-        for steps in (
-            (1, 1.1, 1.25, 1.5, 2, 3, 5, 7, 8, 9),
-            (1, 1.5, 2, 3, 5, 7),
-            (1, 2, 5),
-            (1, 3),
-            (1,),
-        ):
-            marks = [
-                x
-                for power in (0.01, 0.1, 1, 10)
-                for step in steps
-                if low <= (x := step * power) <= high
-            ]
-            if len(marks) <= 6:
-                break
-        return cls(label, [(mark, f"{mark:g}") for mark in marks], (low, high), logarithmic=True)
-
-    @classmethod
-    def of(cls, scale: Scale) -> "Axis":
-        return cls(scale.label, scale.ticks, slotted=scale.slotted)
-
-    @classmethod
-    def spanning(
-        cls, label: str, low: float, high: float, terms: Terms = PLAIN, floored: bool = False
-    ) -> "Axis":
-        """An axis of figures in these `terms`. If `floored`, it starts where such figures do."""
-        low = terms.floor if floored and terms.floor is not None else low
-        margin = (high - low) * 0.04 or abs(high) * 0.04 or 0.04
-        limits = (low - margin, high + margin)
-        return cls(label, round_ticks(*limits, 6, terms), limits)
 
 
 @dataclass(frozen=True)
@@ -90,7 +35,7 @@ def grid(
     titles: Sequence[Title] = (Title(),),
     columns: int = 1,
     keyed: bool = True,
-) -> tuple[Picture, list[Axes]]:
+) -> tuple[Picture, list[Panel]]:
     """A picture with a panel at most `height` high for each title, filled row by row.
 
     `xs` has an axis for each panel, or one that all share and that is labelled once.
@@ -117,20 +62,15 @@ def grid(
 
     picture, panels = Picture(width, fixed + rows * height), []
     y_ticks = _y_ticks(y, height, tick_room)
-    for index, (heading, (ticks, rotation, room)) in enumerate(zip(headings, x_ticks, strict=True)):
+    for index, (heading, (ticks, turned, room)) in enumerate(zip(headings, x_ticks, strict=True)):
         row, column = divmod(index, columns)
         top = above + row * (above + height) + sum(belows[:row])
         area = Rectangle(left + column * (panel + GAP), top, panel, height)
-        axes = picture.axes(area)
-        if y.logarithmic:
-            axes.set_yscale("log")
-            axes.minorticks_off()
-        axes.set_xticks(*labelled(ticks, not shared or row == rows - 1), rotation=rotation)
-        axes.set_yticks(*labelled(y_ticks, column == 0))
-        axes.set(xlim=xs[0 if shared else index].limits, ylim=y.limits)
-        panels.append(axes)
+        panels.append(Panel(picture, area, xs[0 if shared else index], y))
+        own = labelled(ticks, not shared or row == rows - 1), labelled(y_ticks, column == 0)
+        panels[-1].frame(*own, turned)
         for line, (text, bold, colour) in enumerate(heading, 1 - len(heading)):
-            picture.write(area.left, area.top - 5 + line * LINE, text, bold=bold, color=colour)
+            picture.write(area.left, area.top - 5 + line * LINE, text, bold=bold, colour=colour)
         if not shared:
             _x_label(picture, area.centre[0], area.bottom + room, x_labels[index])
     if shared:
@@ -154,8 +94,8 @@ def _y_ticks(axis: Axis, height: float, room: float) -> Ticks:
     return stacked_ticks(axis, height, room, max(1, min(3, lines)))
 
 
-def labelled(ticks: Ticks, shown: bool) -> tuple[list[float], list[str]]:
-    return [at for at, _ in ticks], [text if shown else "" for _, text in ticks]
+def labelled(ticks: Ticks, shown: bool) -> Ticks:
+    return [(at, text if shown else "") for at, text in ticks]
 
 
 def _widest(texts: list[str]) -> float:
@@ -163,8 +103,8 @@ def _widest(texts: list[str]) -> float:
     return max((fonts.width(line, theme.SMALLEST) for line in lines), default=0.0)
 
 
-def _x_ticks(axis: Axis, width: float) -> tuple[Ticks, int, float]:
-    """Labels that do not touch, their rotation, and the height that they take."""
+def _x_ticks(axis: Axis, width: float) -> tuple[Ticks, bool, float]:
+    """Labels that do not touch, whether they are turned, and the height that they take."""
     if not axis.slotted:
         kept: Ticks = []
         end = -GAP / 2 - 2
@@ -173,14 +113,14 @@ def _x_ticks(axis: Axis, width: float) -> tuple[Ticks, int, float]:
             clear = centre - half > end + 3 and centre + half < width + GAP / 2 - 1
             kept.append((at, text if clear else ""))
             end = centre + half if clear else end
-        return kept, 0, LINE + 6
+        return kept, False, LINE + 6
     slot = width / len(axis.ticks) - 2
     words = [word for _, text in axis.ticks for word in fonts.printable(text).split()]
     if _widest(words) <= slot or slot > 55:
         ticks = [(at, fonts.wrapped(text, theme.SMALLEST, slot, 3)) for at, text in axis.ticks]
-        return ticks, 0, LINE * max(text.count("\n") + 1 for _, text in ticks) + 6
+        return ticks, False, LINE * max(text.count("\n") + 1 for _, text in ticks) + 6
     ticks = stacked_ticks(axis, width, WIDEST_TICK, 2 if slot > 2 * LINE else 1)
-    return ticks, 90, _widest([text for _, text in ticks]) + 8
+    return ticks, True, _widest([text for _, text in ticks]) + 8
 
 
 def _heading(title: Title, width: float, most: int) -> list[tuple[str, bool, str]]:
@@ -196,10 +136,11 @@ def _heading(title: Title, width: float, most: int) -> list[tuple[str, bool, str
 
 def _x_label(picture: Picture, centre: float, top: float, lines: list[str]) -> None:
     for index, line in enumerate(lines):
-        picture.write(centre, top + (index + 0.9) * LABEL_LINE, line, theme.SMALL, ha="center")
+        picture.write(centre, top + (index + 0.9) * LABEL_LINE, line, theme.SMALL, align=CENTRE)
 
 
 def _y_label(picture: Picture, centre: float, lines: list[str]) -> None:
-    style = {"ha": "center", "rotation": 90, "rotation_mode": "anchor"}
     for index, line in enumerate(lines):
-        picture.write((index + 0.8) * LABEL_LINE, centre, line, theme.SMALL, False, **style)
+        picture.write(
+            (index + 0.8) * LABEL_LINE, centre, line, theme.SMALL, align=CENTRE, turned=True
+        )

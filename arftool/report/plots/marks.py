@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 
 from arftool.arrays import Bools, Floats
 from arftool.inference.smoothing import Estimates, by_position, smoothed
@@ -13,11 +12,10 @@ from arftool.model.schema import Dataset
 from arftool.outcomes import Outcome, outcome_of
 from arftool.output.wording import Wording
 from arftool.report import theme
-from arftool.report.keys import Key
-from arftool.report.picture import Style
-from arftool.report.plots.grid import Axis
+from arftool.report.keys import OUTLINE, Key
+from arftool.report.picture import CLOUD, FRAME, TINT, Pen, dot
+from arftool.report.plots.panel import Axis, Panel
 from arftool.report.plots.scale import Scale, Stretch
-from arftool.report.trees.layout import Rectangle
 from arftool.words import capitalised, number
 
 MOST_POINTS = 3000
@@ -27,14 +25,10 @@ PALEST = 0.14
 FULL_CELL = 12
 """A cell with fewer rows than this is drawn smaller."""
 SHADES = 9
-OVERALL: Style = {"color": theme.MUTED, "linewidth": 0.6, "linestyle": (0, (4, 3))}
-_OTHERS: Style = {
-    "marker": "o",
-    "color": "none",
-    "markeredgecolor": "#8fa9c4",
-    "markeredgewidth": 0.5,
-}
-_TARGETS: Style = {"marker": "o", "color": theme.BLUE}
+OVERALL = Pen(theme.MUTED, dashes=(2.4, 1.8))
+_CURVE = Pen(theme.BLUE, 1.4)
+_MEAN = dot(theme.BLUE, 4.5)
+_HOLLOW = "#8fa9c4"
 
 
 @dataclass(frozen=True)
@@ -117,20 +111,18 @@ class Trend:
         ends = [end for part in parts for end in (part.low, part.high)]
         return np.concatenate([[self.outcome.mean], *([self.points[1]] if self.points else ends)])
 
-    def draw(self, axes: Axes) -> None:
-        limits = axes.get_ylim()
+    def draw(self, panel: Panel) -> None:
+        limits, dots = panel.y.limits, self.dots
         if self.points:
-            axes.plot(*self.points, "o", markersize=2.2, color="#aab4bf", zorder=1.5)
-        axes.plot([0, 1], [self.outcome.mean] * 2, **OVERALL)
+            panel.plot(*self.points, dot("#aab4bf", 2.2), CLOUD)
+        panel.level(self.outcome.mean, OVERALL)
         if curve := self.curve:
-            xs = np.concatenate([curve.positions, curve.positions[::-1]])
-            ys = np.concatenate([curve.low, curve.high[::-1]]).clip(*limits)
-            axes.fill(xs, ys, color=theme.BLUE_TINT, linewidth=0)
-            axes.plot(curve.positions, curve.means, color=theme.BLUE, linewidth=1.4)
-        if len((dots := self.dots).positions):
-            ends = (dots.low.clip(*limits), dots.high.clip(*limits))
-            axes.vlines(dots.positions, *ends, color=theme.BLUE, linewidth=1)
-            axes.plot(dots.positions, dots.means, "o", markersize=4.5, color=theme.BLUE)
+            ends = (curve.low.clip(*limits), curve.high.clip(*limits))
+            panel.band(curve.positions, *ends, theme.BLUE_TINT)
+            panel.plot(curve.positions, curve.means, _CURVE)
+        ends = (dots.low.clip(*limits), dots.high.clip(*limits))
+        panel.ranges(dots.positions, *ends, Pen(theme.BLUE, 1))
+        panel.plot(dots.positions, dots.means, _MEAN)
 
 
 def trend_axis(trends: list[Trend], label: str, also: list[float]) -> Axis:
@@ -142,11 +134,11 @@ def trend_axis(trends: list[Trend], label: str, also: list[float]) -> Axis:
 def trend_key(key: Key, trends: list[Trend]) -> None:
     average = trends[0].outcome.wording.terms.plotted
     if any(trend.curve for trend in trends):
-        key.mark(f"Smoothed {average}", color=theme.BLUE, linewidth=1.4)
+        key.mark(f"Smoothed {average}", _CURVE)
         key.patch("95% band", theme.BLUE_TINT)
     if any(len(trend.dots.positions) for trend in trends):
-        key.mark(f"{capitalised(average)} and 95% interval", markersize=4.5, **_TARGETS)
-    key.mark(f"Overall {average}", **OVERALL)
+        key.mark(f"{capitalised(average)} and 95% interval", _MEAN)
+    key.mark(f"Overall {average}", OVERALL)
 
 
 class ShadedDots:
@@ -157,11 +149,13 @@ class ShadedDots:
     """Whether the rows are worth drawing against an axis of the response."""
 
     @staticmethod
-    def draw(axes: Axes, outcome: Plotted, x: Floats, y: Floats, rows: Bools, size: float) -> None:
+    def draw(
+        panel: Panel, outcome: Plotted, x: Floats, y: Floats, rows: Bools, size: float
+    ) -> None:
         steps = (outcome.shades(outcome.values) * SHADES).round() / SHADES
         for step in np.unique(steps[rows]):
             chosen = rows & (steps == step)
-            axes.plot(x[chosen], y[chosen], "o", markersize=size + 0.4, color=theme.shade(step))
+            panel.plot(x[chosen], y[chosen], dot(theme.shade(step), size + 0.4))
 
     @staticmethod
     def key(key: Key, name: str, low: float, high: float, binned: bool) -> None:
@@ -176,25 +170,27 @@ class FilledDots:
     have_heights = False
 
     @staticmethod
-    def draw(axes: Axes, outcome: Plotted, x: Floats, y: Floats, rows: Bools, size: float) -> None:
-        for value, style in enumerate((_OTHERS, _TARGETS)):
+    def draw(
+        panel: Panel, outcome: Plotted, x: Floats, y: Floats, rows: Bools, size: float
+    ) -> None:
+        for value, colour in enumerate((_HOLLOW, theme.BLUE)):
             chosen = rows & (outcome.values == value)
-            axes.plot(x[chosen], y[chosen], linestyle="", markersize=size, **style)
+            panel.plot(x[chosen], y[chosen], dot(colour, size, hollow=not value))
 
     @staticmethod
     def key(key: Key, name: str, low: float, high: float, binned: bool) -> None:
         if binned:
             key.scale(f"Rate of {name}", "0%", f"{high:.0%}{' or more' * (high < 1)}", PALEST)
         else:
-            key.mark(name, markersize=3.6, **_TARGETS)
-            key.mark("Other rows", markersize=3.6, **_OTHERS)
+            key.mark(name, dot(theme.BLUE, 3.6))
+            key.mark("Other rows", dot(_HOLLOW, 3.6, hollow=True))
 
 
 DOTS: dict[str, type[ShadedDots | FilledDots]] = {"shaded": ShadedDots, "filled": FilledDots}
 
 
 def draw_cells(
-    axes: Axes,
+    panel: Panel,
     outcome: Plotted,
     x: Floats,
     y: Floats,
@@ -209,17 +205,17 @@ def draw_cells(
     cells = columns * len(edges[1]) + bands
     own, counts = outcome.response.take(rows), np.bincount(cells)
     sums, weights = (np.bincount(cells, own.weighted(x)) for x in (own.values, np.ones(len(own))))
-    filled, corners = np.flatnonzero(counts), []
-    for cell in filled.tolist():
-        column, band = divmod(cell, len(edges[1]))
-        (left, right), (low, high) = edges[0][column : column + 2], edges[1][band : band + 2]
-        side = min(1.0, (counts[cell] / FULL_CELL) ** 0.5) * 0.96
-        width, height = side * (right - left), side * (high - low)
-        corners.append(
-            Rectangle((left + right - width) / 2, (low + high - height) / 2, width, height).corners
+    filled = np.flatnonzero(counts)
+    sides = np.minimum(np.sqrt(counts[filled] / FULL_CELL), 1)[:, None] * 0.96
+    across, up = (
+        borders[at, None] + np.diff(borders)[at, None] * (1 + sides * signs) / 2
+        for borders, at, signs in zip(
+            edges, np.divmod(filled, len(edges[1])), ([-1, 1, 1, -1], [-1, -1, 1, 1]), strict=True
         )
-    colours = theme.RESPONSE_SCALE(outcome.shades(sums[filled] / weights[filled]))
-    axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0), autolim=False)
+    )
+    shades = outcome.shades(sums[filled] / weights[filled])
+    for corners, shade in zip(panel.placed(across, up), shades.tolist(), strict=True):
+        panel.picture.area(corners, theme.shade(shade))
 
 
 def colour_key(key: Key, outcome: Plotted, binned: bool, name: str | None = None) -> None:
@@ -227,20 +223,11 @@ def colour_key(key: Key, outcome: Plotted, binned: bool, name: str | None = None
 
 
 def outline(
-    axes: Axes, xs: list[Stretch], ys: list[Stretch], solid: bool, tinted: bool = False
+    panel: Panel, xs: list[Stretch], ys: list[Stretch], solid: bool, tinted: bool = False
 ) -> None:
     """The subset's region; dashed in a panel that holds none of its rows."""
-    corners = [Rectangle(x0, y0, x1 - x0, y1 - y0).corners for x0, x1 in xs for y0, y1 in ys]
-    if solid and tinted:
-        tint = PolyCollection(corners, facecolors=theme.ACCENT_TINT, linewidths=0, zorder=0)
-        axes.add_collection(tint, autolim=False)
-    frames = PolyCollection(
-        corners,
-        facecolors="none",
-        edgecolors=theme.ACCENT,
-        linewidths=1.3 if solid else 0.6,
-        linestyles="solid" if solid else [(0, (4, 4))],
-        zorder=3,
-        clip_on=False,
-    )
-    axes.add_collection(frames, autolim=False)
+    pen = OUTLINE if solid else Pen(theme.ACCENT, dashes=(2.4, 2.4))
+    for x, y in product(xs, ys):
+        if solid and tinted:
+            panel.box(x, y, theme.ACCENT_TINT, layer=TINT)
+        panel.box(x, y, None, pen, FRAME)

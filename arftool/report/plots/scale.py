@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from matplotlib.dates import AutoDateLocator, date2num
-from matplotlib.ticker import MaxNLocator
 
 from arftool.arrays import Bools, Floats
 from arftool.model.condition import Condition, value_text
@@ -165,12 +163,14 @@ def scale_of(
 
 def round_ticks(low: float, high: float, count: int = 5, terms: Terms = PLAIN) -> Ticks:
     """Round values from `low` to `high`, with the fewest digits that tell them apart."""
-    # matplotlib's locator overflows near the largest float, and gives up near the smallest.
+    # In units of this power, nothing overflows near the largest float or vanishes near the least.
     power = 10.0 ** np.clip(np.floor(np.log10(max(abs(low), abs(high)) or 1)), -300, 300)
-    locator = MaxNLocator(count, steps=[1, 2, 5, 10])
-    marks = np.asarray(locator.tick_values(low / power, high / power))
-    step = float(marks[1] - marks[0])
-    marks = marks[(marks >= low / power - step / 1e6) & (marks <= high / power + step / 1e6)]
+    least = max(high / power - low / power, 1e-13) / count * (1 - 1e-9)
+    steps = 10.0 ** np.floor(np.log10(least)) * np.array([0.5, 1, 2, 5, 10])
+    for step in steps[steps.searchsorted(least) :: -1].tolist():
+        ends = np.ceil(low / power / step - 1e-6), np.floor(high / power / step + 1e-6)
+        if len(marks := np.arange(ends[0], ends[1] + 1) * step) > 1:
+            break
     factor, suffix = terms.factor, terms.suffix
     digits = min(step * 101 * factor * float(power), 1e308)
     return [(mark, number(mark * factor, digits) + suffix) for mark in (marks * power).tolist()]
@@ -202,6 +202,8 @@ def _unit(distinct: Floats, counts: np.ndarray) -> float:
 
 
 def _date_marks(variable: Variable, low: float, high: float) -> Ticks:
+    from matplotlib.dates import AutoDateLocator, date2num
+
     per_day = 1 if variable.kind == "date" else 86400
     ends = [np.datetime64(round(end / per_day * 86400), "s").item() for end in (low, high)]
     days = AutoDateLocator(minticks=3, maxticks=7).tick_values(*ends) - date2num(

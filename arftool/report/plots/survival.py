@@ -9,14 +9,15 @@ from arftool.arrays import Bools, Floats
 from arftool.inference.survival import KaplanMeier, Times
 from arftool.report import fonts, theme
 from arftool.report.keys import KEY_HEIGHT, Key
-from arftool.report.picture import Picture, Style
-from arftool.report.plots.grid import LINE, labelled
+from arftool.report.picture import CENTRE, Pen, Picture
+from arftool.report.plots.panel import LINE, Axis, Panel
 from arftool.report.plots.scale import round_ticks
 from arftool.report.trees.layout import Rectangle
 
 MOST_STEPS = 500
 MOST_MARKS = 150
 _HEIGHT, _LEFT, _GAP = 125.0, 44.0, 34.0
+_CENSORED = Pen(theme.INK, 0, marker="|", size=4)
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,11 @@ class Curve:
     name: str
     rows: Bools
     colour: str
-    line: str = "solid"
+    dashes: tuple[float, ...] = ()
+
+    @property
+    def pen(self) -> Pen:
+        return Pen(self.colour, 1.2, self.dashes)
 
 
 def survival_plot(
@@ -45,19 +50,17 @@ def survival_plot(
     ticks, shares = round_ticks(0, end, 5), [(step / 4, f"{25 * step}%") for step in range(5)]
     for place, (title, curves) in enumerate(panels):
         area = Rectangle(_LEFT + place * (each + _GAP), 16, each, _HEIGHT)
-        axes = picture.axes(area)
-        axes.set_xticks(*labelled(ticks, True))
-        axes.set_yticks(*labelled(shares, True))
-        axes.set(xlim=(0, end), ylim=(0, 1.02))
+        panel = Panel(picture, area, Axis("", ticks, (0, end or 1)), Axis("", shares, (0, 1.02)))
+        panel.frame(ticks, shares)
         picture.write(area.left, 10, fonts.wrapped(title, theme.SMALLEST, each, 1, True), bold=True)
         picture.write(
             area.centre[0],
             area.bottom + 22,
             fonts.wrapped(label, theme.SMALL, each, 1),
             theme.SMALL,
-            ha="center",
+            align=CENTRE,
         )
-        picture.write(area.left - 28, area.bottom + 25 + LINE / 2, "At risk", color=theme.MUTED)
+        picture.write(area.left - 28, area.bottom + 25 + LINE / 2, "At risk", colour=theme.MUTED)
         for row, curve in enumerate(curves, 1):
             own, seen = times[curve.rows], events[curve.rows]
             if not len(own):
@@ -69,45 +72,24 @@ def survival_plot(
                 [[0], _thinned(estimate.times.event_times, MOST_STEPS), [own.max()]]
             )
             heights = estimate.at(steps)
-            style: Style = {"color": curve.colour, "linestyle": curve.line}
-            axes.plot(np.repeat(steps, 2), np.append(1, np.repeat(heights, 2)[:-1]), **style)
+            panel.plot(np.repeat(steps, 2), np.append(1, np.repeat(heights, 2)[:-1]), curve.pen)
             marks = _thinned(np.unique(own[seen == 0]), MOST_MARKS)
-            axes.plot(
-                marks,
-                estimate.at(marks),
-                "|",
-                markersize=4,
-                markeredgewidth=0.5,
-                color=curve.colour,
-            )
+            panel.plot(marks, estimate.at(marks), _CENSORED._replace(colour=curve.colour))
             y = area.bottom + 25 + (row + 0.5) * LINE
-            picture.lines(
-                [[(area.left - 28, y - 2.5), (area.left - 15, y - 2.5)]],
-                curve.colour,
-                linewidths=1.2,
-                linestyles=curve.line,
-            )
+            picture.draw([(area.left - 28, y - 2.5), (area.left - 15, y - 2.5)], curve.pen)
             for at, _ in ticks:
                 picture.write(
                     area.left + each * at / end,
                     y,
                     f"{(own >= at).sum():,}",
-                    ha="center",
-                    color=curve.colour,
+                    align=CENTRE,
+                    colour=curve.colour,
                 )
-    picture.write(
-        7,
-        16 + _HEIGHT / 2,
-        "Without the event",
-        theme.SMALL,
-        rotation=90,
-        rotation_mode="anchor",
-        ha="center",
-    )
+    picture.write(7, 16 + _HEIGHT / 2, "Without the event", theme.SMALL, align=CENTRE, turned=True)
     key = Key(picture)
     for curve in panels[0][1]:
-        key.mark(curve.name, color=curve.colour, linestyle=curve.line)
-    key.mark("Censored", marker="|", markersize=4, markeredgewidth=0.5, color=theme.INK)
+        key.mark(curve.name, curve.pen)
+    key.mark("Censored", _CENSORED)
     key.draw()
     return picture
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arftool.discovery.criterion_curve import criterion_curve
+from arftool.discovery.criterion_curve import CriterionCurves
 from arftool.model.analysis import Analysis
 from arftool.model.tree import Node, Tree
 from arftool.report.chapter import Chapter
@@ -26,16 +26,13 @@ def criterion(chapter: Chapter[Analysis]) -> Story:
     yield heading("Criterion along each variable")
     drawn = False
     for tree, node in _top_splits(chapter, PROFILED_SPLITS):
-        profiles = []
-        for index, variable in enumerate(analysis.schema.predictors):
-            if not variable.categorical:
-                values, scores = criterion_curve(analysis, dataset, tree, node, index)
-                usable = np.isfinite(scores)
-                if usable.any():
-                    scale = scale_of(
-                        variable, wording.predictor(index), values[usable], ticks=4, slots=1
-                    )
-                    profiles.append((scale, values[usable], scores[usable]))
+        curves, profiles = CriterionCurves.of(analysis, dataset, tree, node), []
+        for index in curves.leading(MOST_PANELS):
+            values, scores = curves.along(index)
+            if (usable := np.isfinite(scores)).any():
+                variable, name = analysis.schema.predictors[index], wording.predictor(index)
+                scale = scale_of(variable, name, values[usable], ticks=4, slots=1)
+                profiles.append((scale, values[usable], scores[usable]))
         if not profiles:
             continue
         profiles.sort(key=lambda profile: -profile[2].max())
@@ -43,7 +40,7 @@ def criterion(chapter: Chapter[Analysis]) -> Story:
         candidate = "the best interval that starts" if arf else "a cut"
         yield heading(_name(chapter, tree, node), "subsection")
         yield from chapter.figure(
-            criterion_plot(profiles[:MOST_PANELS], "T" if arf else "Score", chapter.page.width),
+            criterion_plot(profiles, "T" if arf else "Score", chapter.page.width),
             f"The score of {candidate} at each value, best variables first; factors are not shown. "
             "The diamond is the highest. A sharp peak pins the bound down; a flat one does not.",
         )

@@ -57,7 +57,7 @@ def survival_curves(chapter: Chapter[Analysis]) -> Story:
                     "",
                     [
                         Curve(f"{name} (n = {subset.n:,})", inside, theme.ACCENT),
-                        Curve(others, ~inside, theme.BLUE, "dashed"),
+                        Curve(others, ~inside, theme.BLUE, theme.DASHES),
                     ],
                 )
             ]

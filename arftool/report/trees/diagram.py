@@ -9,7 +9,7 @@ from arftool.model.findings import Subset
 from arftool.model.tree import Node, Tree
 from arftool.output.sentences import shown_p
 from arftool.report.chapter import Chapter
-from arftool.report.plots.grid import Axis
+from arftool.report.plots.panel import Axis
 from arftool.report.trees.layout import Shape
 from arftool.words import clipped, p_statement, percent
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from arftool.report import fonts, theme
-from arftool.report.keys import KEY_HEIGHT, Key
-from arftool.report.picture import Picture
+from arftool.report.keys import KEY_HEIGHT, OUTLINE, Key
+from arftool.report.picture import CENTRE, FRAME, RIGHT, Pen, Picture
 from arftool.report.trees.diagram import Card, Diagram
 from arftool.report.trees.layout import WIDE, Rectangle, Size, TreeLayout, arrange, unbounded
 from arftool.report.trees.paging import Part, divide
@@ -124,14 +124,11 @@ def _draw(
         if box.edge:
             edges.append([(frame.centre[0], frame.top - 5), (frame.centre[0], frame.top)])
         _write(picture, box, frame, size, theme.ink_on(card.shade))
-    picture.lines(edges)
-    picture.boxes(feet, [theme.shade(card.shade) for card in cards], zorder=1)
-    picture.boxes(
-        frames,
-        edgecolors=[theme.ACCENT if card.significant else theme.LINE for card in cards],
-        linewidths=[1.5 if card.significant else 0.5 for card in cards],
-        zorder=2,
-    )
+    picture.lines(edges, Pen())
+    for card, foot, frame in zip(cards, feet, frames, strict=True):
+        picture.area(foot.corners, theme.shade(card.shade))
+        pen = Pen(theme.ACCENT, 1.5) if card.significant else Pen(theme.LINE, 0.5)
+        picture.area(frame.corners, None, pen, FRAME)
     return dict(zip(layout.boxes, frames, strict=True))
 
 
@@ -153,17 +150,17 @@ def draw_overview(
         node: Rectangle(left, STROKE + depth * step, diagram.cards[node].n * scale, step)
         for node, (left, depth) in places.items()
     }
-    shades = [theme.shade(diagram.cards[node].shade) for node in bars]
-    borders = [min(0.5, bar.width / 6, step / 6) for bar in bars.values()]
-    picture.boxes(list(bars.values()), shades, edgecolors=theme.WHITE, linewidths=borders)
-    heads = [bars[part.root] for part in parts[1:]]
-    picture.boxes(heads, edgecolors=theme.INK, linewidths=0.7, zorder=2)
+    for node, bar in bars.items():
+        border = Pen(theme.WHITE, min(0.5, bar.width / 6, step / 6))
+        picture.area(bar.corners, theme.shade(diagram.cards[node].shade), border)
+    for part in parts[1:]:
+        picture.area(bars[part.root].corners, None, Pen(theme.INK, 0.7), FRAME)
     for part in parts:
         bar, label = bars[part.root], f"#{part.root}"
         picture.links.append((bar, anchor(part.root)))
         if bar.width > fonts.width(label, theme.SMALLEST) + 2 and step >= theme.SMALLEST:
             ink = theme.ink_on(diagram.cards[part.root].shade)
-            picture.write(bar.centre[0], bar.centre[1] + 2.3, label, color=ink, ha="center")
+            picture.write(bar.centre[0], bar.centre[1] + 2.3, label, colour=ink, align=CENTRE)
     return picture
 
 
@@ -210,21 +207,21 @@ def _write(picture: Picture, box: Box, frame: Rectangle, size: float, ink: str) 
     first = 1 + 0.92 * size
     for index, text in enumerate(box.edge):
         y = frame.top - box.edge_height + first + index * box.line
-        picture.write(middle, y, text, size, color=theme.MUTED, ha="center")
+        picture.write(middle, y, text, size, colour=theme.MUTED, align=CENTRE)
     for index, row in enumerate(box.rows):
         y = frame.top + first + index * box.line
         if row.aside:
             picture.write(left, y, row.text, size)
-            picture.write(right, y, row.aside, size, bold=True, color=theme.ACCENT, ha="right")
+            picture.write(right, y, row.aside, size, bold=True, colour=theme.ACCENT, align=RIGHT)
         else:
-            picture.write(middle, y, row.text, size, row.bold, color=row.colour, ha="center")
+            picture.write(middle, y, row.text, size, row.bold, colour=row.colour, align=CENTRE)
     number, n, value = box.foot
     y = frame.bottom - box.foot_height + first
-    picture.write(left, y, number, size, color=ink)
+    picture.write(left, y, number, size, colour=ink)
     between = middle + (fonts.width(number, size) - fonts.width(value, size, bold=True)) / 2
     place = (middle, y + box.line) if box.stacked else (between, y)
-    picture.write(*place, n, size, color=ink, ha="center")
-    picture.write(right, y, value, size, bold=True, color=ink, ha="right")
+    picture.write(*place, n, size, colour=ink, align=CENTRE)
+    picture.write(right, y, value, size, bold=True, colour=ink, align=RIGHT)
 
 
 def _key(key: Key, diagram: Diagram) -> None:
@@ -233,5 +230,5 @@ def _key(key: Key, diagram: Diagram) -> None:
     if any(card.shade is None for card in diagram.cards.values()):
         key.patch("Not significant", theme.NEUTRAL)
     if any(card.significant for card in diagram.cards.values()):
-        key.outline(diagram.test)
+        key.patch(diagram.test, None, OUTLINE)
     key.draw()

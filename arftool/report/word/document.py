@@ -2,7 +2,6 @@
 
 import io
 from datetime import datetime
-from itertools import count
 from typing import Any
 
 import docx
@@ -17,10 +16,10 @@ from arftool import __version__
 from arftool.model.analysis import today
 from arftool.report import theme
 from arftool.report.content import Block, Captioned, Report, Room
+from arftool.report.imaging import pngs_of
 from arftool.report.picture import Picture
-from arftool.report.strips import Strip
+from arftool.report.strips import BLEED, HEIGHT, Strip
 from arftool.report.text import STYLES, Span, Text
-from arftool.report.word import images
 from arftool.report.word.markup import STYLE_NAMES, Markup, field, plain, run
 from arftool.words import clipped
 
@@ -39,6 +38,7 @@ def compose(report: Report) -> bytes:
         parse_xml(f"<w:body {nsdecls('w')}>{blocks}</w:body>"),
         writer.document.element.body,
     )
+    writer.embed(body)
     body.append(empty.sectPr)
     writer.document.element.replace(empty, body)
     writer.document.save(output)
@@ -48,7 +48,7 @@ def compose(report: Report) -> bytes:
 class _Writer:
     def __init__(self, report: Report) -> None:
         self.document: Any = docx.Document()
-        self._drawings = count(1)
+        self._pictures: list[Picture] = []
         names = dict(STYLE_NAMES)
         if any(isinstance(each, Text) and each.style == "chapter" for each in report.blocks):
             names |= {"section": "Heading 2", "subsection": "Heading 3"}
@@ -80,7 +80,7 @@ class _Writer:
         )
         caption = markup.paragraph(words, "caption", keep=block.kind == "Table")
         if isinstance(own := block.body, Picture):
-            image = self._image(images.of_picture(own), own.width, own.height, block.caption)
+            image = self._image(own, block.caption)
             return markup.paragraph(image, "cell", "center", keep=True) + caption
         table = markup.table(own, keep=block.kind == "Figure")
         return (
@@ -90,16 +90,23 @@ class _Writer:
         )
 
     def _strip(self, strip: Strip) -> str:
-        return self._image(images.of_strip(strip), strip.width, images.STRIP_HEIGHT, "")
+        return self._image(strip.picture(HEIGHT + BLEED), "")
 
-    def _image(self, file: io.BytesIO, width: float, height: float, description: str) -> str:
-        relation, _ = self.document.part.get_or_add_image(file)
+    def _image(self, picture: Picture, description: str) -> str:
+        """Its file is left to `embed`, as pictures are quickest to render all at once."""
+        self._pictures.append(picture)
         inline = CT_Inline.new_pic_inline(
-            next(self._drawings), relation, "figure.png", Pt(width), Pt(height)
+            len(self._pictures), "", "figure.png", Pt(picture.width), Pt(picture.height)
         )
         inline.attrib.update({f"dist{side}": "0" for side in "TBLR"})
         inline.docPr.set("descr", plain(description))
         return f"<w:r><w:drawing>{inline.xml}</w:drawing></w:r>"
+
+    def embed(self, body: Any) -> None:
+        """Give each picture of the body its file."""
+        files = pngs_of(self._pictures, small=True) if self._pictures else []
+        for place, file in zip(body.xpath(".//a:blip"), files, strict=True):
+            place.embed, _ = self.document.part.get_or_add_image(io.BytesIO(file))
 
     def _style(self, key: str, name: str) -> str:
         styles, own = self.document.styles, STYLES[key]
