@@ -40,15 +40,19 @@ class Task:
 
 @dataclass(frozen=True)
 class Lineage:
-    """For each node: its id, the impurity it needs to be split, and what it inherited."""
+    """For each node: its id, the `least` that a split must gain to outlast pruning, the `most`
+    that is left for it and those below it to gain, and what it inherited."""
 
     ids: Ints
     least: Floats
+    most: Floats
     inherited: Floats
 
     def of(self, nodes: Ints | Bools | slice) -> "Lineage":
         """That of some of the nodes."""
-        return Lineage(self.ids[nodes], self.least[nodes], self.inherited[:, nodes])
+        return Lineage(
+            self.ids[nodes], self.least[nodes], self.most[nodes], self.inherited[:, nodes]
+        )
 
 
 class Branch:
@@ -68,7 +72,8 @@ class Branch:
         """The branch that holds every tree's root."""
         branch, none = cls(task, 0, None), np.full((2, len(roots.sizes)), -1)
         least = task.plan.least_impurity * task.plan.impurity(roots.outcome.figures)
-        branch._admit(roots, Lineage(none[0], least, np.empty((0, len(least)))), none[0], none)
+        lineage = Lineage(none[0], least, np.full(len(least), np.inf), np.empty((0, len(least))))
+        branch._admit(roots, lineage, none[0], none)
         return branch
 
     @property
@@ -211,7 +216,8 @@ class Branch:
         fewest = max(plan.min_split, size + 1 if plan.rules.criterion.intervals else 2 * size)
         active = (new.sizes >= fewest) & (figures.sd > 0) & (self.depth != plan.max_depth)
         if plan.least_impurity and self.depth >= len(plan.varlist):
-            active &= plan.impurity(figures) >= parents.least
+            parents = replace(parents, most=_left_to_gain(parents, plan.impurity(figures)))
+            active &= parents.most >= parents.least
         self._rest(new, ids, ~active)
         self.frontier, staying = new.only(active)
         self.lineage = replace(parents, ids=ids).of(active)
@@ -224,6 +230,18 @@ class Branch:
 
     def _rows(self, positions: Ints) -> Ints:
         return np.where(positions < 0, -1, self.frontier.rows.take(positions))
+
+
+def _left_to_gain(parents: Lineage, impurity: Floats) -> Floats:
+    """A branch outlasts pruning only if its splits gain the least on average, and together they
+    cannot gain more than the impurity at its top. Each split on the way down uses up the least.
+    So does each sibling if it is split, and if it is not, its impurity is never gained."""
+    used, family = (
+        np.minimum(impurity, parents.least),
+        np.unique(parents.ids, return_inverse=True)[1],
+    )
+    by_siblings = np.bincount(family, used)[family] - used
+    return np.minimum(impurity, parents.most - parents.least - by_siblings)
 
 
 def _draw(random: np.random.Generator, count: int, mtry: int, nodes: int) -> Ints:

@@ -16,7 +16,7 @@ from arftool.workers import Workers
 
 @dataclass(frozen=True)
 class Plan:
-    """How to grow. A node with under `least_impurity` of its root's impurity is not split."""
+    """How to grow. A split is not made if pruning at a cp of `least_impurity` must remove it."""
 
     rules: SplitRules
     min_split: int = 2

@@ -22,7 +22,7 @@ def svg_of(picture: Picture, border: float) -> bytes:
     frame = {"width": f"{width}pt", "height": f"{height}pt", "viewBox": f"0 0 {width} {height}"}
     root = Element("svg", frame, xmlns="http://www.w3.org/2000/svg")
     _add(root, "rect", width=width, height=height, fill=theme.WHITE)
-    family = f"'{fonts.FAMILY}', sans-serif"
+    family = f"'{fonts.FAMILY}', Calibri, Arial, sans-serif"
     group = _add(root, "g", transform=f"translate({border} {border})", font_family=family)
     for mark in picture.marks:
         if isinstance(mark, Label):

@@ -13,7 +13,7 @@ from arftool.outcomes.rate import Rate
 from arftool.output.wording import Wording
 from arftool.report.picture import Pen, Picture
 from arftool.report.plots.facets import facet_of, treatment_arm
-from arftool.report.plots.grid import Axis, stacked_ticks
+from arftool.report.plots.grid import stacked_ticks
 from arftool.report.plots.panel import Axis, Panel
 from arftool.report.plots.scale import round_ticks, scale_of
 from arftool.report.trees.layout import Rectangle
