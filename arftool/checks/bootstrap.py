@@ -16,6 +16,7 @@ from arftool.arrays import Bools
 from arftool.checks.sampling import stream, units_of
 from arftool.discovery.planning import TreeSpec
 from arftool.discovery.selection import THREAD_ROWS
+from arftool.discovery.sorter import Sorter
 from arftool.discovery.subsets import aimed_findings
 from arftool.discovery.tested_tree import TestedTree, grow_tested
 from arftool.growth.plan import Sample
@@ -166,7 +167,9 @@ def _compare(
         first = variable if found.grown.nodes.depth[node] == 1 else first
         aim = (targets[table.target[test]], int(table.sign[test]), variable)
         offer(aim, found.conditions.rule(node))
-    for aimed in aimed_findings(found, root, tests, whole, resample, settings):
+    for aimed in aimed_findings(
+        found, root, tests, whole, resample, Sorter(resample.columns), settings
+    ):
         for finding in aimed.findings:
             offer((targets[aimed.aim.target], aimed.aim.sign, None), finding.rule)
             used.update(condition.variable for condition in finding.rule)

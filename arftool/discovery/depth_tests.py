@@ -95,7 +95,7 @@ class DepthTests:
         # Below the root, a winner that is beyond doubt by itself needs no other test.
         sure = np.maximum(self._own(winners.log_p(True) - log_fine), self._floor(True)) < _SURE
         sure &= winners.proposed.depth > 0
-        tests.confirm(np.sort(segments[again & ~sure]), winners.proposed.workers)
+        tests.confirm(np.sort(segments[again & ~sure]))
 
         uneven, log_terms = tests.uneven[segments[won]] | sure, np.full((4, *fine.shape), -np.inf)
         log_terms[:3] = np.where(sure, -np.inf, tests.terms.log_term[:, segments] + np.log1p(-fine))

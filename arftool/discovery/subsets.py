@@ -57,11 +57,12 @@ def aimed_findings(
     tests: Ints,
     whole: Outcome,
     data: Dataset,
+    sorter: Sorter,
     settings: Settings,
     workers: Workers = SERIAL,
 ) -> Iterator[Aimed]:
     """The findings of one of the grown trees, given its root, its tests and its rows."""
-    sorter, spec = Sorter(data.columns), tree.spec
+    spec = tree.spec
     signs = {"high": [1], "low": [-1], "both": [1, -1]}[spec.direction]
     for aim in (Aim(target, sign) for target in range(len(spec.targets)) for sign in signs):
         by_variable = tree.roots[aim.target].p_adjusted[:, root] if tree.roots else None
@@ -107,10 +108,12 @@ def subsets_of(
 ) -> tuple[Subset, ...]:
     """Headlines first, and local subsets last. `numbers` gives each tree's node numbers."""
     whole, everything = outcome_of(data, settings.statistic), []
+    sorter = Sorter(data.columns)
     for place, tree in enumerate(trees):
         tests = np.arange(len(tree.tests.node))
         everything += [
-            (place, x) for x in aimed_findings(tree, 0, tests, whole, data, settings, workers)
+            (place, x)
+            for x in aimed_findings(tree, 0, tests, whole, data, sorter, settings, workers)
         ]
     firsts = np.cumsum([0, *(len(tree.spec.targets) for tree in trees)]).tolist()
     repeats = (

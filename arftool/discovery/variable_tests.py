@@ -18,7 +18,7 @@ from arftool.splitting.nodes import SplitRules
 from arftool.splitting.ordering import Ordering
 from arftool.splitting.profiles import Profiles
 from arftool.splitting.scan import BestSplits
-from arftool.workers import Workers, batches, lazy
+from arftool.workers import batches, lazy
 
 UNEVEN_P = 0.02
 """The spread is taken to differ along a variable if the same test of squared scores gives this."""
@@ -120,13 +120,10 @@ class VariableTests:
         """Of an array shaped (kinds, segments), the entries for the candidates of that kind."""
         return np.take_along_axis(table, self.kind[None], axis=0)[0]
 
-    def confirm(self, segments: Ints, workers: Workers) -> None:
+    def confirm(self, segments: Ints) -> None:
         """Test these segments again, on their rows."""
-        if not len(segments):
-            return
-        sizes = self.found.profiles.rows[-1, segments]
-        pieces = np.split(segments, np.flatnonzero(np.diff(sizes.cumsum() // _ROWS_AT_ONCE)) + 1)
-        workers.map(self._confirm, pieces)
+        for piece in _pieces(self.found.profiles.rows[-1, segments]):
+            self._confirm(segments[piece])
 
     def substitute(self, segments: Ints, rules: SplitRules) -> tuple[Floats, Ints]:
         """Make each segment's best candidate its ARF split. Returns their z scores and sizes."""
@@ -163,12 +160,17 @@ class VariableTests:
         own_candidate = wanted[TREND] & profiles.factor
         wanted[CUT] |= wanted[TREND] & ~own_candidate
         wanted[TREND] = own_candidate
-        if not wanted.any():
-            return
-        kind, place = np.nonzero(wanted)
-        segment, size = segments[place], size[place]
-        rows = positions.take(ranges(starts_of(profiles.rows[-1])[place], size))
-        comparison = self.outcome.take(rows, size).compare(self._inside(kind, segment))
+        (kind, place), starts = np.nonzero(wanted), starts_of(size)
+        for piece in _pieces(size[place]):
+            own = place[piece]
+            rows = positions.take(ranges(starts[own], size[own]))
+            self._compare(kind[piece], segments[own], self.outcome.take(rows, size[own]))
+        sloping = segments[~own_candidate]
+        self.floors[:, TREND, sloping] = self.floors[:, CUT, sloping]
+
+    def _compare(self, kind: Ints, segment: Ints, in_order: Outcome) -> None:
+        """Test candidates on their segments' rows, which are in the order of their bins."""
+        terms, comparison = self.terms, in_order.compare(self._inside(kind, segment))
         uneven = self.uneven[segment]
         terms_before = log_normal_tail_near(terms.candidate_deviate[kind, segment])
         gain = np.minimum(terms_before - comparison.log_p(uneven, mid=True), -terms_before)
@@ -176,8 +178,6 @@ class VariableTests:
         lost = np.minimum(gain, 0) / -terms_before * np.maximum(terms.log_term[kind, segment], 0)
         terms.log_term[kind, segment] += np.where(kind == TREND, lost, gain)
         self.floors[:, kind, segment] = comparison.floor(uneven), comparison.confirming
-        sloping = segments[~own_candidate]
-        self.floors[:, TREND, sloping] = self.floors[:, CUT, sloping]
 
     def _by_bin(self, segments: Ints, profiles: Profiles) -> Ints:
         """The positions of each segment's rows in turn, in the order of its bins."""
@@ -248,3 +248,12 @@ class VariableTests:
         lowered = deviate / np.sqrt(np.maximum(variance, 1))
         loss = log_normal_tail_near(lowered) - log_normal_tail_near(deviate)
         self.terms.log_term[TREND, segments] -= loss * (uneven & ~profiles.factor)
+
+
+def _pieces(sizes: Ints) -> list[slice]:
+    """Stretches of these segments that are tested at once. A large one is tested alone."""
+    edges, ends = [0], sizes.cumsum()
+    while edges[-1] < len(sizes):
+        room = ends[edges[-1]] - sizes[edges[-1]] + _ROWS_AT_ONCE
+        edges.append(max(int(ends.searchsorted(room, "right")), edges[-1] + 1))
+    return list(map(slice, edges, edges[1:]))

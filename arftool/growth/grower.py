@@ -30,8 +30,10 @@ def grow(
     resting = np.zeros(0 if sample else len(outcome), np.int64)
     task = Task(predictors, plan, sample, tester, random, resting, [])
     trunk = Branch.of_roots(task, _roots(outcome, sample))
-    plain = sample is None and outcome.weights is None and not plan.rules.quantiles
-    if trunk.large and plain and plan.rules.criterion.convex:
+    cuts = (
+        trunk.large and sample is None and plan.rules.criterion.convex and not plan.rules.quantiles
+    )
+    if cuts and outcome.weights is None and outcome.information is None:
         task.bins.extend(workers.map(partial(bins_of, predictors), range(len(predictors))))
     return _merged(_grow_all(trunk, workers), resting)
 

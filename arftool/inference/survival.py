@@ -135,17 +135,9 @@ def log_hazard_ratio(times: Times, first: Bools) -> tuple[float, float] | None:
 
     If one group has no event while both are at risk, each is given half an event more.
     """
-    (deaths, at_risk), (d1, n1) = times.totals(), times.totals(first * 1.0)
-    d0, n0 = np.maximum(deaths - d1, 0), at_risk - n1
-    (shared,) = ((d1 + d0 > 0) & (n1 > 1e-9) & (n0 > 1e-9)).nonzero()
-    if not len(shared):
+    odds, each, observed, others = _risk_sets(times, first)
+    if not len(odds):
         return None
-    tied = np.rint(deaths if times.weights is None else times.weighted(None).totals()[0]).astype(
-        np.int64
-    )[shared]
-    at, gone = shared.repeat(tied), ranges(0 * tied, tied) / tied.repeat(tied)
-    odds = (n1[at] - gone * d1[at]) / (n0[at] - gone * d0[at])
-    each, observed, others = (d1 + d0)[at] / tied.repeat(tied), d1[shared].sum(), d0[shared].sum()
     expected = (each * odds / (1 + odds)).sum()
     ratio = (observed + 0.5) / (others + 0.5) * (observed + others - expected) / expected
     if min(observed, others) < 1e-9:
@@ -159,6 +151,23 @@ def log_hazard_ratio(times: Times, first: Bools) -> tuple[float, float] | None:
         if abs(step) < 1e-5:
             break
     return estimate, float(1 / information)
+
+
+def _risk_sets(times: Times, first: Bools) -> tuple[Floats, Floats, float, float]:
+    """For each event while both groups are at risk, the odds of the first among those at risk, and
+    the event's weight. Then the events of each group."""
+    (d0, n0), (d1, n1) = times.totals(), times.totals(first * 1.0)
+    tied = np.rint(d0 if times.weights is None else times.weighted(None).totals()[0]).astype(
+        np.int64
+    )
+    d0, n0 = np.maximum(d0 - d1, 0, out=d0), np.subtract(n0, n1, out=n0)
+    tied *= (d1 + d0 > 0) & (n1 > 1e-9) & (n0 > 1e-9)
+    observed, others = d1.sum(where=tied > 0), d0.sum(where=tied > 0)
+    if not (tied == 1).all():  # Efron lets tied events leave the risk set a share at a time.
+        at = np.arange(len(tied)).repeat(tied)
+        gone, d0, d1, tied = ranges(0 * tied, tied), d0[at], d1[at], tied[at]
+        n0, n1 = n0[at] - gone * d0 / tied, n1[at] - gone * d1 / tied
+    return n1 / n0, (d1 + d0) / tied, float(observed), float(others)
 
 
 def cox_scores(times: Times, first: Bools, estimate: float) -> Floats:

@@ -61,14 +61,19 @@ class Wrapping(Scored):
         return self.observed.group()
 
     def node_figures(self, nodes: NodeRows) -> dict[str, Any]:
-        own = [self.take(rows) for rows in nodes.members()]
         if isinstance(self.base, Scored):
             figures = self.base.node_figures(nodes)
         else:
-            spreads, values = [each.observed.figures.sd.item() for each in own], self.base.values
-            figures = {"mean": [each.estimate() for each in own], "sd": spreads}
-            figures["median"] = nodes.medians(values)
-        return figures | {"effect": [each.own_effect() for each in own]}
+            observed = map(self.base.take, nodes.members())
+            means, spreads = zip(
+                *((x.estimate(), x.figures.sd.item()) for x in observed), strict=True
+            )
+            figures = {
+                "mean": [*means],
+                "sd": [*spreads],
+                "median": nodes.medians(self.base.values),
+            }
+        return figures | {"effect": [self.take(rows).own_effect() for rows in nodes.members()]}
 
     @abstractmethod
     def own_effect(self) -> float | None:

@@ -22,7 +22,10 @@ from arftool.workers import Workers
 
 
 class BinnedSearch:
-    """Stands in for an `Ordering` of these rows, under a convex criterion of one statistic."""
+    """Stands in for an `Ordering` of these rows, under a convex criterion of one statistic.
+
+    The rows must all have the same weight and information.
+    """
 
     def __init__(self, predictors: Predictors, bins: Sequence[Bins], rows: Ints) -> None:
         self.predictors, self._bins, self._rows = predictors, bins, rows
