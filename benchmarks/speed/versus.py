@@ -129,22 +129,19 @@ def forests(setup: Setup) -> Iterator[Row]:
         yield f"loading that forest ({size:.1f} MB)", loading, {"growing it": ours}
 
 
-TRIALS = {
-    "treatment effect": (Design("numeric", BENEFITS["cut"]), "mob"),
-    "time to an event": (Design("time", chance=None), "ctree"),
-}
-
-
 def trials(setup: Setup) -> Iterator[Row]:
-    """mob's time includes its prognostic score. On large data the effect is constant, as mob takes
-    many minutes to place a split there."""
-    for name, (design, peer) in TRIALS.items():
-        for rows, repeats in ((600, 15), (100_000, 1 if peer == "mob" else 3)):
-            design = Design() if peer == "mob" and rows > 600 else design
-            frame = design.draw(np.random.default_rng(rows), rows)
-            ours = seconds(partial(arftool.grow, frame, **design.options), repeats + 4)
-            yield (
-                f"{name}, {rows:,} × 12",
-                ours,
-                {peer: on_trial(setup.rscript, peer, frame, repeats)},
-            )
+    """mob's time includes its prognostic score. It refits its model at each distinct value of the
+    variable that it splits, and so takes many minutes on large data that is not rounded."""
+    treated, timed = Design("numeric", BENEFITS["cut"]), Design("time", chance=None)
+    for name, design, rows, decimals, peer, repeats in (
+        ("treatment, 600 × 12", treated, 600, 15, "mob", 15),
+        ("treatment, 100,000 × 12, to two decimals", treated, 100_000, 2, "mob", 3),
+        ("treatment, 100,000 × 12, to one decimal", treated, 100_000, 1, "mob", 3),
+        ("treatment, 100,000 × 12, no subset", Design(), 100_000, 15, "mob", 3),
+        ("time to an event, 600 × 12", timed, 600, 15, "ctree", 15),
+        ("time to an event, 100,000 × 12", timed, 100_000, 15, "ctree", 3),
+    ):
+        frame = design.draw(np.random.default_rng(rows), rows)
+        frame = frame.round({f"x{each}": decimals for each in range(12)})
+        ours = seconds(partial(arftool.grow, frame, **design.options), repeats + 4)
+        yield name, ours, {peer: on_trial(setup.rscript, peer, frame, repeats)}
