@@ -19,6 +19,7 @@ FEWEST_NAMED, FEWEST_UNNAMED = 6, 20
 MOST_VISITS = 15
 """With more rows to a value, an unnamed column must hold most others still, or it may be a site."""
 _MOST_TRIED, _MOST_WITNESSES, _PAIRS = 30, 100, 400
+_MANY_ROWS = 50_000
 _BEINGS = "patient|participant|customer|client|user|member|respondent|student|employee|volunteer"
 _SUFFIX = "[ _.-]?(id|no|nr|nbr|num|number|code|key|#)"
 _NAMED = re.compile(
@@ -87,6 +88,9 @@ def repeated_subjects(
     for name in [x for x in candidates if x not in spared][:_MOST_TRIED]:
         if len((column := columns[name].take(rows)).texts) == len(column.values):
             continue
+        others = [each for each in columns.values() if each.name != name][:_MOST_WITNESSES]
+        if name not in named and _plainly_no_subject(column.values, others, rows):
+            continue
         sizes = np.bincount(codes := codes_of([column]))
         fewest = FEWEST_NAMED if name in named else FEWEST_UNNAMED
         if not fewest <= len(sizes) - (blank := count(column.blank())) or len(sizes) == len(codes):
@@ -95,7 +99,6 @@ def repeated_subjects(
             max(sizes.max(), 5 * blank) > len(codes) / 10 or (sizes == 1).sum() > len(codes) / 2
         ):
             continue
-        others = [each for each in columns.values() if each.name != name][:_MOST_WITNESSES]
         still, scattered = _held_still(codes, others, rows)
         if name in named:
             subjects = Subjects((name,), codes) if still else _by_name_alone(column, others, rows)
@@ -146,7 +149,7 @@ def _held_still(codes: Ints, others: list[Column], rows: Ints | None) -> tuple[i
     still = scattered = 0
     for column in others:
         one, other = column.values[pairs]
-        if count((one != other) & ((one == one) | (other == other))) > 0.03 * len(one):
+        if _differing(one, other) > 0.03 * len(one):
             continue
         values = column.values[firsts]
         counts = np.unique(values := values[values == values], return_counts=True)[1]
@@ -155,6 +158,22 @@ def _held_still(codes: Ints, others: list[Column], rows: Ints | None) -> tuple[i
             still += 1
             scattered += count(run_starts(values)) > 2 * len(counts) or _unordered(values)
     return still, scattered
+
+
+def _plainly_no_subject(values: np.ndarray, others: list[Column], rows: Ints | None) -> bool:
+    """A quick look at the lowest values of a long column: whether all else varies within them."""
+    if len(values) < _MANY_ROWS:
+        return False
+    some = np.flatnonzero(values <= np.sort(values[::100])[len(values) // 10_000])
+    some = some[values[some].argsort()]
+    (alike,) = (np.diff(values[some]) == 0).nonzero()
+    alike = alike[:: len(alike) // _PAIRS + 1]
+    pairs = some[[alike, alike + 1]] if rows is None else rows[some[[alike, alike + 1]]]
+    return len(alike) > 100 and all(_differing(*x.values[pairs]) > len(alike) / 5 for x in others)
+
+
+def _differing(one: np.ndarray, other: np.ndarray) -> int:
+    return count((one != other) & ((one == one) | (other == other)))
 
 
 def _unordered(values: np.ndarray) -> bool:

@@ -105,3 +105,15 @@ def test_a_survey_asks_for_its_design_and_never_finds_it():
 def test_a_design_that_cannot_be_used_is_refused(change, options, message):
     with pytest.raises(ArfError, match=message):
         sampling_of(drawn(weighted).assign(**change), weights="w", **options)
+
+
+@pytest.mark.parametrize("kind", ["", "subjects", "copies"])
+def test_the_quick_looks_at_long_data_miss_no_subjects_or_copies(kind):
+    random, rows = np.random.default_rng(8), 60_000
+    who = random.integers(15_000, size=rows)
+    traits = random.normal(size=(2, 15_000)).round(2)
+    own = traits[:, who if kind == "subjects" else random.permutation(who)]
+    frame = pd.DataFrame({"k": who, "a": own[0], "b": own[1], "y": random.normal(size=rows)})
+    if kind == "copies":
+        frame = pd.concat([frame, frame.tail(3000)], ignore_index=True)
+    assert arftool.grow(frame, response="y", max_depth=0).fit.schema.sampling.kind == kind
