@@ -7,7 +7,7 @@ from typing import Any
 
 from arftool.errors import UsageError, suggestion
 from arftool.options import parsing, steps
-from arftool.options.steps import Join
+from arftool.options.steps import FILE_OPTIONS, Join
 
 TREES = ("ARF", "CART", "XM", "NM", "PURITY")
 ENSEMBLES = ("FOREST", "BOOST")
@@ -270,17 +270,7 @@ class Settings:
 
 OPTIONS: dict[str, Field[Any]] = {option.name.rstrip("_"): option for option in fields(Settings)}
 
-READ_OPTIONS = (
-    "member",
-    "sheet",
-    "encoding",
-    "delimiter",
-    "header",
-    "totals",
-    "decimal",
-    "date_order",
-    "catalog",
-)
+READ_OPTIONS = (*FILE_OPTIONS, "catalog")
 """The options that describe one file, and so do not carry over to new data."""
 
 

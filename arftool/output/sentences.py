@@ -240,8 +240,10 @@ def not_found(analysis: Analysis) -> str:
             wording.terms,
             f"A quarter of the {wording.units} would have to differ from the others",
         )
-        size = terms.difference(analysis.detectable, wording.spread).replace(",", "")
-        size = f"about {float(f'{float(size):.2g}'):,g}"
+        size = terms.difference(float(f"{analysis.detectable:.2g}"), wording.spread)
+        size = "about " + (
+            size.rstrip("0").rstrip(".") if "." in size and "e" not in size else size
+        )
         size = f"a factor of {size}" if terms.ratio else size + terms.difference_noun
         who = (
             who.replace("from the others", "from the others in their effect")

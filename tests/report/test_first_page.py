@@ -91,3 +91,12 @@ def test_what_happened_on_treatment_is_not_adjusted_for(trial):
     assert arftool.grow(frame, **roles).fit.trial.imbalances == ()
     named = arftool.grow(frame, **roles, predictors="AGE,TRTDUR")
     assert [each.variable for each in named.fit.trial.imbalances] == ["TRTDUR"]
+
+
+@pytest.mark.parametrize(
+    ("unit", "size"), [(1e-15, r"\d\.\d0e−16"), (1, r"0\.\d\d?"), (1e5, r"\d\d,000")]
+)
+def test_what_could_have_been_missed_has_two_digits_on_any_scale(unit, size):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=list("aby"))
+    text = " ".join(str(arftool.grow(noise * unit)).split())
+    assert re.search(f"by about {size} to be found", text)
