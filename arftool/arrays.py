@@ -44,6 +44,16 @@ def count(mask: Bools) -> int:
     return int(np.count_nonzero(mask))
 
 
+def thinned(values: np.ndarray, most: int) -> np.ndarray:
+    """At most so many, evenly spread from the first to the last."""
+    return values[np.linspace(0, len(values) - 1, min(len(values), most)).round().astype(np.int64)]
+
+
+def any_fractional(values: np.ndarray) -> bool:
+    """Whether some value is not a whole number. A missing one does not count."""
+    return bool((np.floor(values) < values).any())
+
+
 def starts_of(sizes: Ints) -> Ints:
     starts = np.zeros(len(sizes) + 1, np.int64)
     sizes.cumsum(out=starts[1:])

@@ -61,9 +61,8 @@ def command(
 
     from arftool.prepare.dataset import prepare
     from arftool.report import figures
-    from arftool.report.figures import format_of
 
-    format, dataset = format_of(out), prepare(data, settings)
+    format, dataset = figures.format_of(out), prepare(data, settings)
     notes = list(dataset.source.notes)
     if x:
         content = figures.data_figure(dataset, x, y, given, format)

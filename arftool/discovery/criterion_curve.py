@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arftool.arrays import Floats, Ints, ranges, run_edges, starts_of
+from arftool.arrays import Floats, Ints, ranges, run_edges, starts_of, thinned
 from arftool.discovery.planning import tree_specs
 from arftool.model.analysis import Analysis
 from arftool.model.condition import selected
@@ -69,12 +69,8 @@ class CriterionCurves:
 
         if not self.scored.rules.criterion.intervals:
             return values[edges[1:-1]], scores(np.zeros(1, np.int64), edges[1:-1])
-        starts, ends = _thinned(edges[:-1], MOST_STARTS), _thinned(edges, MOST_ENDS)
+        starts, ends = thinned(edges[:-1], MOST_STARTS), thinned(edges, MOST_ENDS)
         first = ends.searchsorted(starts, "right")
         later = len(ends) - first
         pairs = scores(starts.repeat(later), ends[ranges(first, later)])
         return values[starts], np.maximum.reduceat(pairs, starts_of(later)[:-1])
-
-
-def _thinned(edges: Ints, most: int) -> Ints:
-    return edges[np.linspace(0, len(edges) - 1, min(len(edges), most)).round().astype(np.int64)]

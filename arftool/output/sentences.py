@@ -236,20 +236,13 @@ def not_found(analysis: Analysis) -> str:
     if absent and found and not analysis.trial:
         parts.append(f"No subset has {listed(absent, 'or')}.")
     if analysis.detectable:
-        terms, who = (
-            wording.terms,
-            f"A quarter of the {wording.units} would have to differ from the others",
-        )
+        terms, how = wording.terms, " in their effect" if analysis.trial else ""
+        who = f"A quarter of the {wording.units} would have to differ from the others{how}"
         size = terms.difference(float(f"{analysis.detectable:.2g}"), wording.spread)
         size = "about " + (
             size.rstrip("0").rstrip(".") if "." in size and "e" not in size else size
         )
         size = f"a factor of {size}" if terms.ratio else size + terms.difference_noun
-        who = (
-            who.replace("from the others", "from the others in their effect")
-            if analysis.trial
-            else who
-        )
         parts.append(
             f"{who} by {size} to be found four times in five. Smaller differences, or those in "
             "smaller groups, may have been missed."

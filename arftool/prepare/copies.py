@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arftool.arrays import Ints, chunks, renumbered, starts_of
+from arftool.arrays import Ints, any_fractional, chunks, renumbered, starts_of
 from arftool.readers.table import Column
 
 LEAST_SHARE = 0.02
@@ -77,4 +77,4 @@ def _repeats(values: np.ndarray) -> int:
 
 
 def _is_whole(column: Column) -> bool:
-    return column.textual or not (np.floor(column.values[:8]) < column.values[:8]).any()
+    return column.textual or not any_fractional(column.values[:8])

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Ints, count, renumbered, run_starts
+from arftool.arrays import Ints, any_fractional, count, renumbered, run_starts
 from arftool.prepare.screening import GLANCE, SUBJECT
 from arftool.readers.table import Column
 
@@ -131,7 +131,7 @@ def _may_identify(column: Column, fewest: int = FEWEST_UNNAMED) -> bool:
     if column.stored == "text":
         some = [text.strip() for text in column.texts[:GLANCE] if text.strip()]
         return len(column.texts) >= fewest and all(map(_IDENTIFIER.fullmatch, some))
-    if column.stored != "number" or column.value_labels or _fractional(column.values[:GLANCE]):
+    if column.stored != "number" or column.value_labels or any_fractional(column.values[:GLANCE]):
         return False
     return bool(np.fmax.reduce(column.values) >= np.fmin.reduce(column.values) + (fewest - 1))
 
@@ -179,11 +179,7 @@ def _differing(one: np.ndarray, other: np.ndarray) -> int:
 def _unordered(values: np.ndarray) -> bool:
     """Whether values that are nearly all distinct go up and down at random, as a weight does."""
     rises = np.mean(np.diff(values) > 0)
-    return bool(values.dtype.kind == "f" and _fractional(values) and 0.3 < rises < 0.7)
-
-
-def _fractional(values: np.ndarray) -> bool:
-    return bool((np.floor(values) < values).any())
+    return bool(values.dtype.kind == "f" and any_fractional(values) and 0.3 < rises < 0.7)
 
 
 def _codes(column: Column) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats
+from arftool.arrays import Bools, Floats, thinned
 from arftool.inference.survival import KaplanMeier, Times
 from arftool.report import fonts, theme
 from arftool.report.keys import KEY_HEIGHT, Key
@@ -69,11 +69,11 @@ def survival_plot(
                 Times.of(own, seen, None if weights is None else weights[curve.rows])
             )
             steps = np.concatenate(
-                [[0], _thinned(estimate.times.event_times, MOST_STEPS), [own.max()]]
+                [[0], thinned(estimate.times.event_times, MOST_STEPS), [own.max()]]
             )
             heights = estimate.at(steps)
             panel.plot(np.repeat(steps, 2), np.append(1, np.repeat(heights, 2)[:-1]), curve.pen)
-            marks = _thinned(np.unique(own[seen == 0]), MOST_MARKS)
+            marks = thinned(np.unique(own[seen == 0]), MOST_MARKS)
             panel.plot(marks, estimate.at(marks), _CENSORED._replace(colour=curve.colour))
             y = area.bottom + 25 + (row + 0.5) * LINE
             picture.draw([(area.left - 28, y - 2.5), (area.left - 15, y - 2.5)], curve.pen)
@@ -92,7 +92,3 @@ def survival_plot(
     key.mark("Censored", _CENSORED)
     key.draw()
     return picture
-
-
-def _thinned(values: Floats, most: int) -> Floats:
-    return values[np.linspace(0, len(values) - 1, min(len(values), most)).round().astype(np.int64)]
