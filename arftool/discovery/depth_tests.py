@@ -167,9 +167,7 @@ class DepthTests:
         found, ordering, rules = proposed.found, proposed.ordering, proposed.rules
         unit = self.unit if rules.bins else 1.0
         if not isinstance(ordering, Ordering):
-            ordering = Ordering.of_node(
-                ordering.predictors, proposed.frontier.rows, proposed.workers
-            )
+            ordering = ordering.columns.ordering
         if not rules.bins:
             profiling = SplitRules(CART["variance"], rules.min_size, keep=0, bins=ROOT_BINS)
             found = ordering.search(

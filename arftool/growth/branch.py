@@ -9,8 +9,9 @@ from arftool.growth.choosing import Children, ChosenSplits, children_of, choose,
 from arftool.growth.frontier import Frontier
 from arftool.growth.grown import Choices, Nodes
 from arftool.growth.plan import Decisions, Plan, ProposedSplits, Sample, SplitTester
+from arftool.splitting.bin_sums import Tally
 from arftool.splitting.binned import BinnedSearch
-from arftool.splitting.bins import Bins
+from arftool.splitting.bins import BinnedColumns
 from arftool.splitting.nodes import ScoredNodes
 from arftool.splitting.ordering import Move, Ordering
 from arftool.splitting.predictors import Predictors
@@ -26,7 +27,7 @@ BRANCH_ROWS = 1 << 17
 class Task:
     """What all branches share. For a single tree, `resting` receives each row's leaf.
 
-    With `bins`, a node that is too large for the cache is searched by bins, not sorted.
+    With `binned` columns, a node that is too large for the cache is searched by bins.
     """
 
     predictors: Predictors
@@ -35,7 +36,7 @@ class Task:
     tester: SplitTester | None
     random: np.random.Generator | None
     resting: Ints
-    bins: list[Bins]
+    binned: BinnedColumns | None = None
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class Branch:
 
     frontier: Frontier
     lineage: Lineage
+    tally: Tally | None = None
+    """The sums by bin of the larger child of the last node searched, which may be its own."""
 
     def __init__(self, task: Task, depth: int, ordering: Ordering | None) -> None:
         self.task, self.depth, self.ordering, self.number = task, depth, ordering, 0
@@ -88,7 +91,7 @@ class Branch:
 
     def divided(self, workers: Workers) -> list["Branch"]:
         """If it is large, hand its nodes to new branches that are not, or that hold one node."""
-        if not self.large or len(self.lineage.ids) == 1 or not (self.ordering or self.task.bins):
+        if not self.large or len(self.lineage.ids) == 1 or not (self.ordering or self.task.binned):
             return []
         if self.ordering:
             self.ordering.catch_up(workers)
@@ -100,6 +103,7 @@ class Branch:
             branch = Branch(self.task, self.depth, ordering)
             branch.frontier = self.frontier.part(first, end)
             branch.lineage = self.lineage.of(slice(first, end))
+            branch.tally = self.tally
             branches.append(branch)
             first = end
         self._stop()
@@ -137,21 +141,24 @@ class Branch:
         if made.any():
             self._record(picks, made[picks.node], decisions, scored, ordering)
             del scored
+            if isinstance(ordering, BinnedSearch) and frontier.outcome.additive:
+                self.tally = _of_larger(ordering.tally, children, workers)
             self._descend(children.only(decisions.made[children.pick]), winners, decisions)
         if not (made.any() and self.rows):
             self._stop()
 
     def _stop(self) -> None:
         none = np.zeros(0, np.int64)
-        self.frontier, self.ordering = self.frontier.take(none, none), None
+        self.frontier, self.ordering, self.tally = self.frontier.take(none, none), None, None
 
     def _ordering(self, workers: Workers) -> Ordering | BinnedSearch:
         """Columns are sorted once, unless each node draws its own few."""
         task, frontier, mtry = self.task, self.frontier, self.task.plan.mtry
         if self.ordering:
             return self.ordering
-        if task.bins and self.large:
-            return BinnedSearch(task.predictors, task.bins, frontier.rows)
+        if task.binned and self.large:
+            known = self.tally if self.tally and len(self.tally.rows) == self.rows else None
+            return BinnedSearch(task.binned, frontier.rows, known)
         if task.sample is None:
             self.ordering = Ordering.of_node(task.predictors, frontier.rows, workers)
             return self.ordering
@@ -230,6 +237,14 @@ class Branch:
 
     def _rows(self, positions: Ints) -> Ints:
         return np.where(positions < 0, -1, self.frontier.rows.take(positions))
+
+
+def _of_larger(tally: Tally, children: Children, workers: Workers) -> Tally | None:
+    """Most splits of noise peel off a few rows, so this saves nearly all the adding up."""
+    fewer, more = sorted(np.split(children.positions, children.sizes[:1]), key=len)
+    return (
+        tally.of_child(more, fewer, workers) if len(more) > max(len(fewer), BRANCH_ROWS) else None
+    )
 
 
 def _left_to_gain(parents: Lineage, impurity: Floats) -> Floats:

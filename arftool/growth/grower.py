@@ -12,7 +12,7 @@ from arftool.growth.frontier import Frontier
 from arftool.growth.grown import Choices, Grown, Nodes
 from arftool.growth.plan import Plan, Sample, SplitTester
 from arftool.outcomes import Outcome
-from arftool.splitting.bins import bins_of
+from arftool.splitting.bins import binned_columns
 from arftool.splitting.predictors import Predictors
 from arftool.workers import SERIAL, Workers
 
@@ -28,13 +28,13 @@ def grow(
 ) -> Grown:
     """Grow one tree on all the outcome's rows, or one on each part of the sample."""
     resting = np.zeros(0 if sample else len(outcome), np.int64)
-    task = Task(predictors, plan, sample, tester, random, resting, [])
+    task = Task(predictors, plan, sample, tester, random, resting)
     trunk = Branch.of_roots(task, _roots(outcome, sample))
     cuts = (
         trunk.large and sample is None and plan.rules.criterion.convex and not plan.rules.quantiles
     )
     if cuts and outcome.weights is None and outcome.information is None:
-        task.bins.extend(workers.map(partial(bins_of, predictors), range(len(predictors))))
+        trunk.task = replace(task, binned=binned_columns(predictors, workers))
     return _merged(_grow_all(trunk, workers), resting)
 
 

@@ -45,7 +45,8 @@ class Scoring:
     design: Design | None = None
 
     additive: ClassVar[bool] = True
-    """Whether no splits below a node can remove more impurity than the node has."""
+    """Whether a node's scores are its parent's, shifted and scaled. No splits below a node can then
+    remove more impurity than it has."""
 
     def __len__(self) -> int:
         return len(self.values)

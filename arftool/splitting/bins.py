@@ -1,75 +1,77 @@
-"""Each column's values put into bins of similar size, without sorting it."""
+"""Each column's rows, sorted once and put into bins."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, chunks, run_edges, sizes_of
-from arftool.splitting.predictors import Predictors, ordinals
+from arftool.arrays import Bools, Ints, index_type, sizes_of
+from arftool.splitting.ordering import Ordering
+from arftool.splitting.predictors import Predictors
+from arftool.workers import Workers
 
 BINS_PER_ROOT = 2.0
 """Bins for each square root of the rows. A bin's doubt is then a steady share of a z score."""
-_SAMPLED_PER_BIN = 4
-_CELL_SHIFT = 12
 
 
 @dataclass(frozen=True)
 class Bins:
-    """Each row's bin, rising with its value, and for each bin whether its values may differ.
+    """A column's rows in `order` of value, with their `ranks` unless all are observed and distinct.
 
-    The last bin holds the missing values.
+    The bins begin at `starts` in that order, and the last holds the missing values. `codes` is each
+    row's bin, and `mixed` says whether a bin's values differ. A factor's bins are its levels.
     """
 
+    order: np.ndarray
+    ranks: np.ndarray | None
+    starts: Ints
     codes: np.ndarray
     mixed: Bools
 
 
-def bins_of(predictors: Predictors, variable: int) -> Bins:
-    """An unordered factor's bins are its codes."""
-    column, levels = predictors.columns[variable], int(predictors.levels[variable])
-    if not levels:
-        return _number_bins(column)
-    return Bins(
-        np.fmin(column, levels).astype(np.min_scalar_type(levels)), np.zeros(levels + 1, bool)
-    )
+@dataclass(frozen=True)
+class BinnedColumns:
+    """Each variable's bins, and the `ordering` of all rows, which shares their memory."""
+
+    bins: list[Bins]
+    ordering: Ordering
 
 
-def _number_bins(column: Floats) -> Bins:
-    """A sample sets the edges. Bad ones slow a search, and never change its result."""
-    wanted = BINS_PER_ROOT * math.sqrt(len(column)) * _SAMPLED_PER_BIN
-    sample = np.sort(column[:: math.ceil(len(column) / wanted)])
-    sample = sample[: sample.searchsorted(np.nan)]
-    sample = sample if len(sample) else np.zeros(1)
-    centres = (float(sample[len(sample) // 2]), float(sample[0]))
-    centre = min(centres, key=lambda each: np.square(_crowds(_cells(sample, each), sample)).sum())
-    cells = _cells(sample, centre)
-    common = np.flatnonzero(sample[:-_SAMPLED_PER_BIN] == sample[_SAMPLED_PER_BIN:])
-    edges = np.unique(np.concatenate([cells[::_SAMPLED_PER_BIN], cells[common] + 1, cells[common]]))
-    missing, origin = len(edges) + 1, edges[0] - 1
-    widths = sizes_of(np.concatenate([[origin], edges, [edges[-1] + 1]]))
-    bin_of_cell = np.arange(missing, dtype=np.min_scalar_type(missing)).repeat(widths)
+def binned_columns(predictors: Predictors, workers: Workers) -> BinnedColumns:
+    """Sort and bin every column."""
+    rows, variables = len(predictors.columns[0]), np.arange(len(predictors))
+    orders = np.empty((len(variables), rows), index_type(rows))
 
-    sampled = np.full(missing + 1, np.nan)
-    sampled[bin_of_cell.take(cells - origin, mode="clip")] = sample
-    codes, mixed = np.empty(len(column), bin_of_cell.dtype), np.full(missing + 1, not len(common))
-    for chunk in chunks(len(column)):
-        values, some = column[chunk], codes[chunk]
-        bin_of_cell.take(_cells(values, centre) - origin, mode="clip", out=some)
-        some[np.isnan(values).nonzero()] = missing
-        if len(common):
-            mixed[some.compress(sampled.take(some, mode="wrap") != values)] = True
-    mixed[missing] = False
-    return Bins(codes, mixed)
+    def bins_of(variable: int) -> Bins:
+        order, ranks = predictors.sort(variable)
+        starts = _starts(ranks, rows, int(predictors.levels[variable]), predictors.missing_rank)
+        sizes = sizes_of(starts)
+        codes = np.empty(rows, np.min_scalar_type(len(sizes)))
+        codes[order] = np.arange(len(sizes), dtype=codes.dtype).repeat(sizes)
+        mixed, orders[variable] = sizes > 1, order
+        if ranks is not None:
+            mixed[mixed] = ranks[starts[:-1][mixed]] < ranks[starts[1:][mixed] - 1]
+        return Bins(orders[variable], ranks, starts, codes, mixed)
+
+    bins = workers.map(bins_of, variables.tolist())
+    ranks = [each.ranks for each in bins]
+    return BinnedColumns(bins, Ordering(predictors, variables[:, None], orders, ranks))
 
 
-def _cells(values: Floats, centre: float) -> np.ndarray:
-    """The leading bits of each value's distance from the centre: the finest cells lie there."""
-    with np.errstate(over="ignore"):
-        return ordinals((values - centre).astype(np.float32)) >> _CELL_SHIFT
+def _starts(ranks: np.ndarray | None, rows: int, levels: int, missing_rank: int) -> Ints:
+    """Bins narrow towards each end, where a few rows can make a high z score. Equal values share a
+    bin, and a value that would fill one has its own."""
+    if ranks is None:
+        return np.append(_places(rows), [rows, rows])
+    missing = ranks.dtype.type(missing_rank)
+    if levels:
+        firsts = np.arange(levels, dtype=ranks.dtype)
+    else:
+        firsts = ranks[_places(int(ranks.searchsorted(missing)))]
+        firsts = np.union1d(firsts, firsts[1:][firsts[1:] == firsts[:-1]] + 1)
+    return np.append(ranks.searchsorted(np.append(firsts, missing)), rows)
 
 
-def _crowds(cells: np.ndarray, sample: Floats) -> np.ndarray:
-    """How many values share each cell that holds different ones."""
-    starts = run_edges(cells)
-    return sizes_of(starts)[sample[starts[:-1]] < sample[starts[1:] - 1]]
+def _places(observed: int) -> Ints:
+    angles = np.linspace(0, np.pi / 2, math.ceil(BINS_PER_ROOT * math.sqrt(observed)), False)
+    return (observed * np.sin(angles) ** 2).astype(np.int64)
