@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 T = TypeVar("T")
+R = TypeVar("R", bound=np.ndarray | slice)
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
@@ -37,6 +38,12 @@ def taken(array: np.ndarray, rows: Ints | Bools | slice) -> np.ndarray:
     if isinstance(rows, slice):
         return array[rows]
     return array.compress(rows) if rows.dtype == bool else array.take(rows, mode="wrap")
+
+
+def indexes(rows: R) -> R | Ints:
+    """A mask as the places where it is true, which are quicker to take again. Others stay as they
+    are."""
+    return rows.nonzero()[0] if isinstance(rows, np.ndarray) and rows.dtype == bool else rows
 
 
 def count(mask: Bools) -> int:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats
+from arftool.arrays import Bools, Floats, taken
 from arftool.discovery.scored_rows import Evidence, ScoredRows
 from arftool.inference.optimism import Optimism, passing_bias
 from arftool.inference.tails import deviate_of
@@ -74,7 +74,7 @@ def _doubt(condition: Condition, pool: Bools, evidence: Evidence, scored: Scored
         chance = 1 / (1 + np.exp(np.minimum(np.abs(evidence(sums, counts)), 50)))
         return float((counts * chance * (1 - chance)).sum()) * (np.count_nonzero(counts) > 2)
     curve = scored.along(condition.variable, pool, evidence)
-    (held,) = condition.holds(curve.column.take(curve.rows.take(curve.edges[:-1]))).nonzero()
+    (held,) = taken(condition.holds(curve.column), taken(curve.rows, curve.edges[:-1])).nonzero()
     if not len(held) or len(curve.edges) < 4:
         return 0.0
     first, end, counts = held[0], held[-1] + 1, np.diff(curve.held)

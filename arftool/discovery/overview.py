@@ -7,7 +7,7 @@ import numpy as np
 from arftool.discovery.scored_rows import ScoredRows
 from arftool.discovery.sharing import ROOT_SHARE
 from arftool.discovery.sorter import Sorter
-from arftool.discovery.stand_ins import stand_ins
+from arftool.discovery.stand_ins import StandIns
 from arftool.discovery.tested_tree import TestedTree
 from arftool.inference.tails import deviate_of
 from arftool.model.condition import selected
@@ -34,12 +34,14 @@ def variable_tests(
     )
     strongest, p = table.argmin(axis=0), table.min(axis=0)
     used = list(dict.fromkeys(each.variable for subset in subsets for each in subset.rule))
-    idle, instead = np.setdiff1d(np.flatnonzero(p <= alpha), used), dict[int, int]()
+    idle, instead = np.setdiff1d(np.flatnonzero(p <= alpha), used), dict[int, int | None]()
     for index in set(strongest[idle].tolist()):
         outcome = tested(whole.target(roots[index][0]))
         scores, sorter = outcome.refinement_scores(), Sorter(data.columns)
-        scored = ScoredRows(sorter, data.schema.predictors, outcome, scores, 1, True)
-        instead |= stand_ins(idle[strongest[idle] == index].tolist(), used, scored)
+        stand_ins = StandIns(ScoredRows(sorter, data.schema.predictors, outcome, scores, 1, True))
+        instead |= {
+            x: stand_ins.for_which(x, used) for x in idle[strongest[idle] == index].tolist()
+        }
     return tuple(
         VariableTest(roots[index][1].shape(variable), float(p[variable]), instead.get(variable))
         for variable, index in enumerate(strongest.tolist())

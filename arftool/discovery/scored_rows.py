@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, run_edges, taken
+from arftool.arrays import Bools, Floats, Ints, indexes, run_edges, taken
 from arftool.discovery.sorter import Sorter
 from arftool.growth import bounds
 from arftool.inference.moments import Moments
@@ -18,7 +18,7 @@ from arftool.outcomes import Outcome
 from arftool.workers import lazy
 
 _UNIT = 2.0**32
-"""Scores are summed in fixed point, which is quicker and does not depend on their order."""
+"""Running sums are in fixed point, which is quicker and does not depend on the rows' order."""
 
 S = TypeVar("S", Floats, float)
 Gap = Sequence[float]
@@ -81,6 +81,9 @@ class ScoredRows:
 
     def among(self, rows: Bools | Ints) -> Moments:
         """The moments of these rows' scores."""
+        rows = indexes(rows)
+        if len(rows) == len(self.score):
+            return self.moments
         information = None if self.information is None else taken(self.information, rows)
         return Moments.of(taken(self.score, rows), information)
 
@@ -129,25 +132,26 @@ class ScoredRows:
     def along(self, variable: int, pool: Bools, evidence: "Evidence") -> "EvidenceCurve":
         """The running evidence of a pool's rows, in order of a variable."""
         order, ranks, observed = self.sorter.in_order(variable, pool)
-        running = np.zeros(len(order) + 1, np.int64)
-        self._fixed.take(order, mode="wrap").cumsum(out=running[1:])
-        if ranks is None:
-            edges, before = np.arange(observed + 1), running
-        else:
-            edges = run_edges(ranks[:observed])
-            before = running.take(edges)
-        held: np.ndarray = edges
-        whole = len(order)
-        if self.information is not None:
-            cumulative = np.append(0, self.information.take(order, mode="wrap").cumsum())
-            held, whole = cumulative.take(edges), cumulative[-1]
-        missing = evidence(int(running[-1] - before[-1]) / _UNIT, float(whole - held[-1]))
-        sums = evidence(before / _UNIT, held)
-        return EvidenceCurve(self.columns[variable], order[:observed], edges, held, sums, missing)
+        edges = np.arange(observed + 1) if ranks is None else run_edges(ranks[:observed])
+
+        def before_edges(fixed: Ints) -> tuple[np.ndarray, float]:
+            """Also the sum of the missing rows."""
+            running = np.zeros(len(order) + 1, np.int64)
+            fixed.take(order, mode="wrap").cumsum(out=running[1:])
+            before = running[: observed + 1] if ranks is None else running.take(edges)
+            return before * (1 / _UNIT), (running.item(-1) - before.item(-1)) / _UNIT
+
+        (sums, missing), *others = map(before_edges, self._fixed)
+        held, missing_held = others[0] if others else (edges, len(order) - observed)
+        curve = evidence(sums, held), evidence(missing, missing_held)
+        return EvidenceCurve(self.columns[variable], order[:observed], edges, held, *curve)
 
     @lazy
-    def _fixed(self) -> Ints:
-        return (self.score * _UNIT).astype(np.int64)
+    def _fixed(self) -> list[Ints]:
+        """The scores, and any information."""
+        return [
+            (x * _UNIT).astype(np.int64) for x in (self.score, self.information) if x is not None
+        ]
 
 
 @dataclass(frozen=True)

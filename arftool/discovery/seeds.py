@@ -7,7 +7,7 @@ import numpy as np
 from arftool.arrays import Ints
 from arftool.discovery.scored_rows import ScoredRows
 from arftool.discovery.selection import MOST_REFINED, Seed
-from arftool.discovery.stand_ins import stand_ins
+from arftool.discovery.stand_ins import StandIns
 from arftool.discovery.tested_tree import TestedTree
 
 MOST_PASSED_OVER = 3
@@ -63,12 +63,13 @@ def passed_over(
         : len(used) + 4 * MOST_PASSED_OVER
     ].tolist()
     found: list[Seed] = []
+    stand_ins = StandIns(scored)
     for variable in ranked:
         first = not found and all(seed.parent for seed in seeds)
         if p[variable] > alpha / (1 if first else STRICTER) or len(found) == MOST_PASSED_OVER:
             break
         stronger = [each for each in used if p[each] <= p[variable]]
-        if not first and (variable in used or stand_ins([variable], stronger, scored)):
+        if not first and (variable in used or stand_ins.for_which(variable, stronger) is not None):
             continue
         condition = tests.condition(variable, root, scored, aim.sign == tree.spec.sign)
         others = tuple(dict.fromkeys([*tree.contenders(root), *ranked[:3]]))

@@ -1,6 +1,7 @@
 """Variables that matter only because they go with another."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -15,25 +16,27 @@ much if what is left is within `_CHANCE_Z` standard errors of nothing."""
 _CHANCE_Z = 2.5
 
 
-def stand_ins(variables: Iterable[int], used: Sequence[int], scored: ScoredRows) -> dict[int, int]:
-    """For each of the `variables` that stands in for one of those `used`, that one. Of two
-    that serve about as well, it is the earlier.
+class StandIns:
+    """If the response depends on w alone, the effect of v is the mean, given v, of the effect of w.
+    The slope of the one effect on the other is then 1, and if the two are unrelated it is 0."""
 
-    If the response depends on w alone, the effect of v is the mean, given v, of the effect of w.
-    The slope of the one effect on the other is then 1, and if the two are unrelated it is 0.
-    """
-    if not used or not (variables := list(variables)):
-        return {}
-    effects, found = np.array([_effect(each, scored)[0] for each in used]), {}
-    for variable in variables:
-        effect, bins = _effect(variable, scored)
+    def __init__(self, scored: ScoredRows) -> None:
+        self._scored, self._used = scored, cache(lambda variable: _effect(variable, scored)[0])
+
+    def for_which(self, variable: int, used: Sequence[int]) -> int | None:
+        """The one of those `used` that a variable stands in for, if any. Of two that serve about
+        as well, it is the earlier."""
+        if not used:
+            return None
+        effect, bins = _effect(variable, self._scored)
         squares = np.einsum("i,i", effect, effect)
         beyond_chance = max(squares - (bins - 1), squares / 4, 1e-9)
-        shares = np.einsum("ji,i->j", effects, effect) / beyond_chance
+        shares = (
+            np.array([np.einsum("i,i", self._used(each), effect) for each in used]) / beyond_chance
+        )
         little_left = (1 - shares) ** 2 * squares < _CHANCE_Z**2
-        if (enough := (shares >= MOSTLY) | (shares >= MOSTLY / 2) & little_left).any():
-            found[variable] = used[(enough & (shares >= 0.8 * shares.max())).argmax()]
-    return found
+        enough = (shares >= MOSTLY) | (shares >= MOSTLY / 2) & little_left
+        return used[(enough & (shares >= 0.8 * shares.max())).argmax()] if enough.any() else None
 
 
 def _effect(variable: int, scored: ScoredRows) -> tuple[Floats, int]:

@@ -94,17 +94,16 @@ def compare_events(
 
     It suits times, where a row that has its event early is thereby expected to have had few.
     """
-    sums = [
-        [np.add.reduceat(x * side, starts[:-1]) for side in (higher, ~higher)]
+    firsts = starts[:-1]
+    each = [
+        (np.add.reduceat(x * higher, firsts), np.add.reduceat(x, firsts))
         for x in (events, expected)
     ]
-    seen, due = np.maximum(sums, 1e-9)
+    each.append((np.add.reduceat(higher, firsts, dtype=np.int64), sizes_of(starts)))
+    seen, due, rows = np.maximum([(own, whole - own) for own, whole in each], 1e-9)
     due *= seen.sum(axis=0) / due.sum(axis=0)
     root = np.sqrt(np.maximum(2 * (seen * np.log(seen / due)).sum(axis=0), 0))
     # A group's rate is overstated a little if most of its rows have the event.
-    rows = np.array(
-        [np.add.reduceat(side, starts[:-1], dtype=np.float64) for side in (higher, ~higher)]
-    )
     bias = (
         (seen / np.maximum(rows, 1) / 2 - 1 / 6)
         / np.sqrt(np.maximum(seen, 1))

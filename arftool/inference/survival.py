@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, ranges, taken
+from arftool.arrays import Bools, Floats, Ints, indexes, ranges, taken
 from arftool.workers import lazy
 
 _NEAR = 1e-10
@@ -27,43 +27,52 @@ class Times:
         has_event = np.bincount(places, events, len(distinct)) > 0
         return cls(distinct[has_event], has_event.cumsum().take(places), events, weights)
 
-    def take(self, rows: Ints | Bools) -> "Times":
-        """Some of the rows, with only their own event times."""
-        steps, events = taken(self.steps, rows), taken(self.events, rows)
+    def part(self, rows: Ints | Bools) -> "Times":
+        """Some of the rows, at the same event times."""
+        rows = indexes(rows)
         weights = None if self.weights is None else taken(self.weights, rows)
+        return Times(self.event_times, taken(self.steps, rows), taken(self.events, rows), weights)
+
+    def take(self, rows: Ints | Bools) -> "Times":
+        """Some of the rows, without the others' event times if those are many."""
+        part = self.part(rows)
+        if 2 * len(part.steps) >= len(self.event_times):
+            return part
+        own, steps = part.steps.compress(part.events > 0), part.steps
         if 30 * len(steps) < len(self.event_times):
-            own = np.unique(steps[events > 0])
-            return Times(
-                self.event_times[own - 1], own.searchsorted(steps, "right"), events, weights
+            own = np.unique(own)
+            return replace(
+                part, event_times=self.event_times[own - 1], steps=own.searchsorted(steps, "right")
             )
         has_event = np.zeros(len(self.event_times) + 1, bool)
-        has_event[steps.compress(events > 0)] = True
-        return Times(
-            self.event_times.compress(has_event[1:]),
-            has_event.cumsum().take(steps),
-            events,
-            weights,
+        has_event[own] = True
+        return replace(
+            part,
+            event_times=self.event_times.compress(has_event[1:]),
+            steps=has_event.cumsum().take(steps),
         )
 
     def weighted(self, weights: Floats | None) -> "Times":
         """With these weights in place of its own."""
-        return replace(self, weights=weights)
+        return self if weights is self.weights else replace(self, weights=weights)
 
-    def totals(self, weights: np.ndarray | None = None) -> tuple[Floats, Floats]:
-        """The events at each event time, and the rows at risk just before it. The `weights`
-        multiply the rows' own."""
-        size = len(self.event_times) + 1
+    @lazy
+    def totals(self) -> tuple[Floats, Floats]:
+        """The events at each event time, and the rows at risk just before it."""
+        by_row = self.events if self.weights is None else self.events * self.weights
+        events = np.bincount(self.steps, by_row, len(self.event_times) + 1)
+        return events[1:].astype(np.float64, copy=False), self.at_risk()
+
+    def at_risk(self, weights: Floats | None = None) -> Floats:
+        """Just before each event time. The `weights` multiply the rows' own."""
         if self.weights is not None:
             weights = self.weights if weights is None else weights * self.weights
-        events = np.bincount(
-            self.steps, self.events if weights is None else self.events * weights, size
-        )
-        at_risk = np.bincount(self.steps, weights, size)[::-1].cumsum(dtype=np.float64)[::-1]
-        return events[1:].astype(np.float64), at_risk[1:]
+        by_step = np.bincount(self.steps, weights, len(self.event_times) + 1)
+        return by_step[:0:-1].cumsum()[::-1].astype(np.float64)
 
     def expected(self, risk: Floats | None = None) -> Floats:
         """Each row's expected events, by Nelson–Aalen or, given relative risks, by Breslow."""
-        hazards = self.totals()[0] / np.maximum(self.totals(risk)[1], 1e-300)
+        hazards = self.totals[0] / np.maximum(self.at_risk(risk), 1e-300)
         return np.append(0, hazards.cumsum()).take(self.steps) * (1 if risk is None else risk)
 
 
@@ -75,7 +84,7 @@ class KaplanMeier:
 
     @lazy
     def _totals(self) -> tuple[Floats, Floats]:
-        events, at_risk = self.times.totals()
+        events, at_risk = self.times.totals
         return events, np.maximum(at_risk, 1e-300)
 
     @lazy
@@ -156,25 +165,27 @@ def log_hazard_ratio(times: Times, first: Bools) -> tuple[float, float] | None:
 def _risk_sets(times: Times, first: Bools) -> tuple[Floats, Floats, float, float]:
     """For each event while both groups are at risk, the odds of the first among those at risk, and
     the event's weight. Then the events of each group."""
-    (d0, n0), (d1, n1) = times.totals(), times.totals(first * 1.0)
-    tied = np.rint(d0 if times.weights is None else times.weighted(None).totals()[0]).astype(
-        np.int64
-    )
-    d0, n0 = np.maximum(d0 - d1, 0, out=d0), np.subtract(n0, n1, out=n0)
-    tied *= (d1 + d0 > 0) & (n1 > 1e-9) & (n0 > 1e-9)
-    observed, others = d1.sum(where=tied > 0), d0.sum(where=tied > 0)
-    if not (tied == 1).all():  # Efron lets tied events leave the risk set a share at a time.
-        at = np.arange(len(tied)).repeat(tied)
-        gone, d0, d1, tied = ranges(0 * tied, tied), d0[at], d1[at], tied[at]
-        n0, n1 = n0[at] - gone * d0 / tied, n1[at] - gone * d1 / tied
-    return n1 / n0, (d1 + d0) / tied, float(observed), float(others)
+    (events, at_risk), (d1, n1) = times.totals, times.part(first).totals
+    tied, n0 = times.weighted(None).totals[0], at_risk - n1
+    (at,) = ((events > 0) & (n1 > 1e-9) & (n0 > 1e-9)).nonzero()
+    events, d1, n1, n0, tied = (taken(each, at) for each in (events, d1, n1, n0, tied))
+    d0 = np.maximum(events - d1, 0)
+    observed, others = d1.sum(), d0.sum()
+    if tied.max(initial=0) > 1:  # Efron lets tied events leave the risk set a share at a time.
+        counts = np.rint(tied).astype(np.int64)
+        gone = ranges(0 * counts, counts)
+        d0, d1, events, n0, n1 = (
+            x.repeat(counts) for x in (d0 / tied, d1 / tied, events / tied, n0, n1)
+        )
+        n0, n1 = n0 - gone * d0, n1 - gone * d1
+    return n1 / n0, events, float(observed), float(others)
 
 
 def cox_scores(times: Times, first: Bools, estimate: float) -> Floats:
     """Each row's weighted part in the score for the log hazard ratio (Lin and Wei 1989)."""
     risk = np.exp(estimate * first)
-    at_risk = np.maximum(times.totals(risk)[1], 1e-300)
-    share, hazards = times.totals(risk * first)[1] / at_risk, times.totals()[0] / at_risk
+    at_risk = np.maximum(times.at_risk(risk), 1e-300)
+    share, hazards = times.at_risk(risk * first) / at_risk, times.totals[0] / at_risk
     seen, whole, shared = (
         np.append(0, each).take(times.steps)
         for each in (share, hazards.cumsum(), (share * hazards).cumsum())
@@ -187,10 +198,10 @@ def concordance(times: Times, risk: Floats) -> float:
     """Harrell's: of the pairs in which one row is known to have had the event first, the share in
     which it has the higher risk. Equal risks count half."""
     values, groups = np.unique(risk, return_inverse=True)
-    events, at_risk = times.totals()
+    events, at_risk = times.totals
     pairs, agreeing, lower = float((events * (at_risk - events)).sum()), 0.0, np.zeros(len(events))
     for group in range(len(values)):
-        own_events, own_at_risk = times.totals(groups == group)
+        own_events, own_at_risk = times.part(groups == group).totals
         outlasting = own_at_risk - own_events
         agreeing += (own_events * (lower + outlasting / 2)).sum()
         lower += outlasting

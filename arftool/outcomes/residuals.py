@@ -5,11 +5,11 @@ A node refits the model of no subsets in one step, as u − v·ΣU/ΣV.
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, by_item, taken
+from arftool.arrays import Bools, Floats, Ints, by_item
 from arftool.inference.comparison import Comparison, compare_events
 from arftool.inference.dependence import Dependence
 from arftool.inference.moments import Moments
@@ -35,11 +35,7 @@ class Residuals(Outcome):
     fixed_spread: bool = False
     confirming: Floats | None = None
 
-    def take(self, rows: Ints | Bools | slice, sizes: Ints | None = None) -> Self:
-        some = super().take(rows, sizes)
-        confirming = None if self.confirming is None else taken(self.confirming, rows)
-        vars(some).update(held=taken(self.held, rows), confirming=confirming)
-        return some
+    by_row: ClassVar[tuple[str, ...]] = (*Outcome.by_row, "held", "confirming")
 
     def turned(self, sign: int) -> Self:
         return self if sign > 0 else replace(self, values=-self.values, lean=-self.lean)
@@ -126,7 +122,7 @@ class Residuals(Outcome):
         mean = figures.mean[nodes]
         return self.values**2 / self.held.mean() + mean * (self.held * mean - 2 * self.values)
 
-    @property
+    @lazy
     def _events(self) -> Floats:
         events = self.held + self.lean * self.values
         return events if self.design else np.rint(events)

@@ -7,11 +7,11 @@ measured on the data.
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, taken
+from arftool.arrays import Bools, Floats, Ints
 from arftool.errors import UsageError
 from arftool.inference.effects import Estimate, Measure
 from arftool.inference.optimism import Optimism
@@ -30,6 +30,7 @@ class Scored(Residuals, ABC):
     rows: Ints
     scale: Scale
 
+    by_row: ClassVar[tuple[str, ...]] = (*Residuals.by_row, "rows")
     summable: ClassVar[bool] = False
     noun: ClassVar[str]
     """What to call this kind of analysis in a refusal."""
@@ -44,11 +45,6 @@ class Scored(Residuals, ABC):
         )
         starts, rows = np.array([0, len(scores)]), np.arange(len(scores))
         return {"values": scores, "starts": starts, "held": held, "rows": rows, "design": design}
-
-    def take(self, rows: Ints | Bools | slice, sizes: Ints | None = None) -> Self:
-        some = super().take(rows, sizes)
-        vars(some).update(rows=taken(self.rows, rows))
-        return some
 
     def check(self, settings: Settings, name: str) -> None:
         refused = {

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass, fields, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from arftool.arrays import Bools, Floats, Ints, by_item, sizes_of, starts_of, taken
+from arftool.arrays import Bools, Floats, Ints, by_item, indexes, sizes_of, starts_of, taken
 from arftool.inference.comparison import Comparison, compare_scores, shape_of
 from arftool.inference.moments import Moments
 from arftool.model.design import Design
@@ -44,6 +44,8 @@ class Scoring:
     weights: Floats | None = None
     design: Design | None = None
 
+    by_row: ClassVar[tuple[str, ...]] = ("values", "weights")
+    """The fields that hold an array with an entry for each of these rows, or None."""
     additive: ClassVar[bool] = True
     """Whether a node's scores are its parent's, shifted and scaled. No splits below a node can then
     remove more impurity than it has."""
@@ -53,11 +55,11 @@ class Scoring:
 
     def take(self, rows: Ints | Bools | slice, sizes: Ints | None = None) -> Self:
         """Some of the rows, as one node or as nodes of these sizes."""
-        values = taken(self.values, rows)
-        starts = np.array([0, len(values)]) if sizes is None else starts_of(sizes)
-        weights = None if self.weights is None else taken(self.weights, rows)
-        design = self.design and self.design.take(rows)
-        return replace(self, values=values, starts=starts, weights=weights, design=design)
+        rows = indexes(rows)
+        own: dict[str, Any] = {name: getattr(self, name) for name in self.by_row}
+        own = {name: taken(each, rows) for name, each in own.items() if each is not None}
+        starts = np.array([0, len(own["values"])]) if sizes is None else starts_of(sizes)
+        return replace(self, starts=starts, design=self.design and self.design.take(rows), **own)
 
     def emphasised(self, weights: Floats) -> Self:
         """The outcome that is searched with these weights, which its design asks for."""
