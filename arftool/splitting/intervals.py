@@ -3,7 +3,7 @@
 An interval is a pair of points i < j of the running sums C. For i in block I and j in block J,
 none scores more than (max C_J - min C_I) / sqrt(least information) + reward(most information).
 Pairs of blocks that cannot reach the best score found so far are dropped, and the others are
-halved, all pairs of all segments at once.
+divided, all pairs of all segments at once.
 """
 
 import math
@@ -17,8 +17,11 @@ from arftool.splitting.nodes import Runs
 
 STORED_TIER = 4
 """Few blocks of under 2**4 points are ever asked about, so their extremes are not stored."""
-_FIRST_PAIRS = 3000
-_HALVES = np.array([[0], [1]])
+_FIRST_PAIRS = 1500
+_SLACK = 1e-7
+"""More than the rounding in a running sum of information."""
+_MOST_PAIRS = 16_000
+"""While pairs are few, their blocks are cut into more than two parts, up to this many new pairs."""
 
 
 @dataclass(frozen=True)
@@ -48,21 +51,23 @@ def best_intervals(
     scored, rows = runs.scored, runs.rows_before
     region, min_size = scored.rules.criterion.score, scored.rules.min_size
     assert isinstance(region, ActiveRegion)
-    node_size = scored.sizes[stretches.segment % len(scored.sizes)]
-    scale = None if scored.scale is None else scored.scale[stretches.segment % len(scored.sizes)]
+    node = stretches.segment % len(scored.sizes)
+    node_size, scale = scored.sizes[node], None if scored.scale is None else scored.scale[node]
     sums, rate = all_sums[0], region.rate(node_size if scale is None else node_size * scale)
     rounding = 1e-7 * scored.unit + 2 * node_size.max()
     has_extra, best = bool(stretches.extra_rows.any()), np.zeros(len(runs.nodes))
-
-    def surplus(start: Ints, end: Ints, stretch: Ints) -> Floats:
-        """How far the information between two points exceeds the count of their rows."""
-        before, after = (
-            all_sums[-1].take(np.minimum(x, len(sums)) - 1, mode="wrap") for x in (start, end)
-        )
-        extra = stretches.extra_sums[-1].take(stretch) if has_extra else 0
-        return (after - before + extra) / scored.unit
-
     least = min_size if scale is None else _least_information(runs, all_sums[-1], has_extra)
+
+    def information(rows: Ints, sums: Ints) -> Floats:
+        """Of so many rows, with these sums."""
+        return rows.astype(np.float64) if scale is None else sums[-1] / scored.unit + rows
+
+    def before(points: Ints) -> Floats:
+        """The information before these points."""
+        if scale is None:
+            return rows(points).astype(np.float64)
+        places = np.minimum(points, len(sums)) - 1
+        return information(rows(points), all_sums[-1:].take(places, axis=1, mode="wrap"))
 
     blocks = max(math.isqrt(2 * _FIRST_PAIRS // len(node_size)), 4)
     tier = int((stretches.final - stretches.first).max() // blocks).bit_length()
@@ -72,47 +77,44 @@ def best_intervals(
         # The widest interval of a pair is a real one, so its score raises the bar for the rest.
         first, final = stretches.first.take(stretch), stretches.final.take(stretch)
         low, high = np.maximum(start << tier, first), np.minimum((end + 1 << tier) - 1, final)
-        most = rows(high) - rows(low)
-        widest = sums.take(high - 1, mode="wrap") - sums.take(low - 1, mode="wrap")
+        most, widest = rows(high) - rows(low), all_sums.take(high - 1, axis=1, mode="wrap")
+        widest -= all_sums.take(low - 1, axis=1, mode="wrap")
         if has_extra:
-            extra_rows, extra_sum = stretches.extra_rows[stretch], stretches.extra_sums[0, stretch]
-            most, widest = most + extra_rows, widest + extra_sum
+            extra_rows, extra_sums = stretches.extra_rows[stretch], stretches.extra_sums[:, stretch]
+            most, widest = most + extra_rows, widest + extra_sums
         real = (low < high) & (most >= min_size)
+        held = size = np.maximum(information(most, widest), 1e-9)
         unit: Floats | float = scored.unit
-        if scale is None:
-            held = size = np.maximum(most, 1).astype(np.float64)
-        else:
-            held = np.maximum(most + surplus(low, high, stretch), 1e-9)
-            size, unit = held * scale[stretch], unit / np.sqrt(scale[stretch])
-        reward = region.reward(size, rate.take(stretch))
-        scores = widest / (np.sqrt(held) * unit) + reward
-        scores *= real & (widest > rounding)
+        if scale is not None:
+            size, unit = held * scale[stretch], (unit / np.sqrt(scale))[stretch]
+        reward, root = region.reward(size, rate.take(stretch)), np.sqrt(held)
+        scores = widest[0] / (root * unit) + reward
+        scores *= real & (widest[0] > rounding)
         segment = stretches.segment.take(stretch)
         np.maximum.at(best, segment, scores)
         bars = scored.bars(best).take(segment)
         if not tier or not len(stretch):
             break
 
-        # Arrays for starts are now shaped (2, 1, pairs) and those for ends (2, pairs).
-        tier -= 1
-        start, end = (2 * start + _HALVES)[:, None], 2 * end + _HALVES
+        # Starts and ends are now shaped (parts, pairs), and what needs both (parts, parts, pairs).
+        step = min(max(int(math.log(_MOST_PAIRS / len(stretch), 4)), 1), tier)
+        tier, parts = tier - step, np.arange(1 << step)[:, None]
+        start, end = (start << step) + parts, (end << step) + parts
         start_high, end_low = (start + 1 << tier) - 1, end << tier
-        fewest = rows(end_low) - rows(start_high)
-        largest = highest.of(tier, end) - lowest.of(tier, start)
+        bottom = np.where(start_high >= first, lowest.of(tier, start), np.inf)
+        top = np.where((end_low <= final) & real, highest.of(tier, end), -np.inf)
+        fewest = before(end_low) - _SLACK - before(start_high)[:, None]
         if has_extra:
-            fewest, largest = np.maximum(fewest, 0) + extra_rows, largest + extra_sum
-        if scale is None:
-            needed = np.sqrt(np.maximum(fewest, least, out=fewest))
-        else:
-            fewest = fewest + surplus(np.minimum(start_high, end_low), end_low, stretch)
-            needed = np.sqrt(np.maximum(fewest, least))
-        needed *= (bars - reward) * unit
-        hopeful = largest >= np.maximum(needed, rounding, out=needed)
-        hopeful &= (start_high >= first) & (start <= end)
-        hopeful &= (end_low <= final) & real
-        corner, pair = np.divmod(np.flatnonzero(hopeful), len(stretch))
-        start = start[0, 0].take(pair) + (corner >> 1)
-        end, stretch = end[0].take(pair) + (corner & 1), stretch.take(pair)
+            fewest = np.maximum(fewest, 0) + information(extra_rows, extra_sums)
+            top += extra_sums[0]
+        needed = np.sqrt(fewest.clip(least, np.inf, out=fewest), out=fewest)
+        needed *= np.maximum((bars - reward) * unit, rounding / root)
+        needed += bottom[:, None]
+        (hopeful,) = ((top >= needed) & (start[:, None] <= end)).ravel().nonzero()
+        corner = hopeful // len(stretch)
+        pair = hopeful - corner * len(stretch)
+        start = start[0].take(pair) + (corner >> step)
+        end, stretch = end[0].take(pair) + (corner & (1 << step) - 1), stretch.take(pair)
 
     tying = np.flatnonzero((scores > 0) & (scores >= bars))
     order = tying[np.lexsort([each[tying] for each in (stretch, end, start, segment)])]
