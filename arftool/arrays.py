@@ -6,13 +6,13 @@ Throughout the core, `take` is given `mode="wrap"` though the indexes are in ran
 that mode is just numpy's quickest, as it needs no error check and no buffer for `out`.
 """
 
-from dataclasses import fields, is_dataclass
 from typing import TypeVar
 
 import numpy as np
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
-T = TypeVar("T")
+S = TypeVar("S", bound=Struct)
 R = TypeVar("R", bound=np.ndarray | slice)
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -114,10 +114,12 @@ def renumbered(codes: Ints) -> tuple[Ints, Ints]:
     return np.flatnonzero(present), (present.cumsum() - 1).take(codes, mode="wrap")
 
 
-def concatenated(tables: list[T]) -> T:
-    """One dataclass of arrays from several, joined along the last axis."""
-    names = [field.name for field in fields(tables[0])]  # type: ignore[arg-type]
-    columns = ([getattr(table, name) for table in tables] for name in names)
+def concatenated(tables: list[S]) -> S:
+    """One struct of arrays from several, joined along the last axis."""
+    columns = zip(*map(structs.astuple, tables), strict=True)
     return type(tables[0])(
-        *(concatenated(x) if is_dataclass(x[0]) else np.concatenate(x, axis=-1) for x in columns)
+        *(
+            concatenated([*x]) if isinstance(x[0], Struct) else np.concatenate(x, -1)
+            for x in columns
+        )
     )

@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -22,8 +22,7 @@ _BLOCK = 120_000
 _MOST_BLOCKS = 256
 
 
-@dataclass(frozen=True)
-class Workers:
+class Workers(Struct, frozen=True):
     """`spare` threads help the calling one. `batches` takes whole resamples, unless an executor
     was `given`. Threads are not `worthwhile` for small arrays, as they then wait on each other."""
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
+from msgspec import structs
+
 from arftool.checks.sampling import set_aside
 from arftool.checks.validation import validate
 from arftool.errors import UsageError
@@ -106,7 +108,7 @@ class Model(Generic[F]):
         seen = is_training_data(self.fit, rows, settings)
         if seen:
             notes += (SEEN_WARNING,)
-        return replace(validation, notes=notes, seen=seen)
+        return structs.replace(validation, notes=notes, seen=seen)
 
     def dataset(self, data: "Data | None" = None) -> Dataset:
         """The rows that the model was grown on, read again if need be, from `data` if given."""

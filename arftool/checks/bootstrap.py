@@ -6,11 +6,12 @@ would count as two witnesses, and make chance splits look significant. Clusters 
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools
 from arftool.checks.sampling import stream, units_of
@@ -38,8 +39,7 @@ DRAWN = 0.632
 _BATCH_CELLS = 1 << 18
 
 
-@dataclass(frozen=True)
-class _Original:
+class _Original(Struct, frozen=True):
     """A split's favoured node, with the split's `variable`, or a subset, with None."""
 
     number: int
@@ -50,8 +50,7 @@ class _Original:
     rows: Bools
 
 
-@dataclass(frozen=True)
-class _Repeat:
+class _Repeat(Struct, frozen=True):
     """One resampled tree: its first variable, the variables in its subsets, and for each
     original that came back, by index, the rule that it came back as."""
 

@@ -1,10 +1,9 @@
 """Setting each split against noise predictors."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from msgspec import structs
+from msgspec.structs import replace
 
 from arftool.arrays import Floats
 from arftool.checks.sampling import shuffled, stream
@@ -49,7 +48,7 @@ def against_junk(
     return [
         replace(
             tree,
-            nodes=tuple(structs.replace(n, beats_junk=share.get(n.parent)) for n in tree.nodes),
+            nodes=tuple(replace(n, beats_junk=share.get(n.parent)) for n in tree.nodes),
         )
         for tree in trees
     ]

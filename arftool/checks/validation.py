@@ -1,6 +1,6 @@
 """A model against rows that it has not seen."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from arftool.arrays import Floats, count
 from arftool.model.analysis import Analysis, Ensemble

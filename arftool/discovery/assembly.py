@@ -1,11 +1,12 @@
 """From a search's flat arrays to the trees of a model."""
 
 import math
-from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, Ints, starts_of
 from arftool.discovery.tested_tree import TestedTree
@@ -97,8 +98,7 @@ def _rivals(search: TestedTree, is_split: np.ndarray) -> dict[int, list[Rival]]:
     return rivals
 
 
-@dataclass(frozen=True)
-class _NodeRows:
+class _NodeRows(Struct, frozen=True, dict=True):
     """The rows of each kept node, in the depth-first order that `everything` has all nodes in."""
 
     search: TestedTree

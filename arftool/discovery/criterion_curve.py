@@ -1,8 +1,8 @@
 """The split criterion along each variable of one node, for plotting."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Floats, Ints, ranges, run_edges, starts_of, thinned
 from arftool.discovery.planning import tree_specs
@@ -21,8 +21,7 @@ MOST_STARTS = 600
 MOST_ENDS = 2000
 
 
-@dataclass(frozen=True)
-class CriterionCurves:
+class CriterionCurves(Struct, frozen=True):
     """For the node that has these `rows` of the data."""
 
     data: Dataset

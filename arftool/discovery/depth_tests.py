@@ -1,9 +1,9 @@
 """The adjusted tests of the nodes at one depth, for one target, and the splits that they favour."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats, Ints
 from arftool.discovery.root_tests import RootTests
@@ -28,8 +28,7 @@ _MOST_CORRELATED, _MOST_CELLS = 200, 1 << 18
 _SURE = 1e-6
 
 
-@dataclass(frozen=True)
-class TestedSplits:
+class TestedSplits(Struct, frozen=True):
     """Each inside's z and size, and its adjusted p. `instead` is as in `Decisions`."""
 
     z: Floats
@@ -38,8 +37,7 @@ class TestedSplits:
     instead: Ints | None = None
 
 
-@dataclass(frozen=True)
-class DepthTests:
+class DepthTests(Struct, frozen=True, dict=True):
     """`in_tree` turns the log of a node's p-value into its adjusted p. `signs` is 2 if a tree that
     looks the other way shares these tests. Tables are shaped (slots, winners)."""
 

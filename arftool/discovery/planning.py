@@ -1,10 +1,11 @@
 """From settings and data to the trees to grow: every default that depends on either."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, cast, get_args
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.discovery.depth_tests import ROOT_BINS
 from arftool.discovery.significance import Tester
@@ -24,8 +25,7 @@ RIVALS = 2
 """The runners-up that each node keeps."""
 
 
-@dataclass(frozen=True)
-class TreeSpec:
+class TreeSpec(Struct, frozen=True):
     """One tree to grow. It is grown on the response turned by `sign`, so that it looks high.
 
     A `shared` tree is grown on the whole response, and tested for each of its `targets`.

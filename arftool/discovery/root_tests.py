@@ -1,9 +1,9 @@
 """What each variable's test at the root found, which outlasts the growing of the tree."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats, Ints
 from arftool.discovery.scored_rows import ScoredRows
@@ -17,8 +17,7 @@ _NEARLY = 0.8
 """A trend is the shape only if its z² is at least this share of the best cut's or interval's."""
 
 
-@dataclass(frozen=True)
-class RootTests:
+class RootTests(Struct, frozen=True):
     """For one target. Arrays are shaped (predictors, roots), and hold each variable's best split.
 
     A number's inside is its sorted rows from `begin` to `end`. `levels` has a column for each

@@ -1,12 +1,12 @@
 """The rows on which subsets are judged, and the evidence that a row belongs to one."""
 
 from collections.abc import Iterable, Sequence
-from copy import copy
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, Ints, indexes, run_edges, taken
 from arftool.discovery.sorter import Sorter
@@ -25,8 +25,7 @@ Gap = Sequence[float]
 """The values on each side of a bound."""
 
 
-@dataclass(frozen=True)
-class ScoredRows:
+class ScoredRows(Struct, frozen=True, dict=True):
     """`score` is the `outcome`'s, which is turned so that high is sought.
 
     Bounds are ARF's closed ones, or else cuts."""
@@ -46,8 +45,8 @@ class ScoredRows:
         """For judging a subset whose rule has these variables."""
         if self.inflations is None:
             return self
-        own = copy(self)
-        vars(own)["inflation"] = max(self.inflations[list(variables)].tolist(), default=1.0)
+        own = replace(self, inflation=max(self.inflations[list(variables)].tolist(), default=1.0))
+        vars(own).update(vars(self))  # what is cached does not depend on it
         return own
 
     def variance(self, rows: Moments) -> float:
@@ -154,8 +153,7 @@ class ScoredRows:
         ]
 
 
-@dataclass(frozen=True)
-class EvidenceCurve:
+class EvidenceCurve(Struct, frozen=True):
     """Some rows in order of a variable. Its distinct values start at `edges`, and `sums` is the
     evidence before each and after the last. `missing` is that of the rows without a value."""
 
@@ -173,8 +171,7 @@ class EvidenceCurve:
         return below, above
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     """A row's log likelihood ratio, inside to outside, is slope * (score - threshold)."""
 
     slope: float

@@ -1,8 +1,7 @@
 """The significant splits from which one target's and direction's subsets are grown."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Ints
 from arftool.discovery.scored_rows import ScoredRows
@@ -15,8 +14,7 @@ STRICTER = 10
 """Beside another finding, a variable that the tree did not use must pass alpha over this."""
 
 
-@dataclass(frozen=True)
-class Aim:
+class Aim(Struct, frozen=True):
     """A target, as an index among its tree's targets, and a direction, as a sign."""
 
     target: int

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Ints
 from arftool.discovery.refinement import DILUTION_Z, halves, refined
@@ -25,8 +26,7 @@ THREAD_ROWS = 50_000
 """Refinement gains from threads only past this many rows."""
 
 
-@dataclass(frozen=True)
-class Seed:
+class Seed(Struct, frozen=True):
     """The side that a significant split favours. `node` is that side, or the root if the tree
     passed the split over. `parent` is the rule of the rows that were split."""
 
@@ -40,8 +40,7 @@ class Seed:
     p_adjusted: float
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """A subset before it is ranked among those of other targets and directions."""
 
     seed: Seed

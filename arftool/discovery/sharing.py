@@ -4,10 +4,10 @@ Each depth has a share, which its nodes divide by size (Meinshausen 2008). A sig
 hands its share down to its children (Wiens 2003), but one that is not significant blocks nothing.
 """
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats
 
@@ -15,8 +15,7 @@ ROOT_SHARE = 0.93
 LEAST_LOG_P = -690.0
 
 
-@dataclass(frozen=True)
-class Inheritance:
+class Inheritance(Struct, frozen=True):
     """What the nodes at one depth have from above them. The last axis is the nodes.
 
     `weak` counts the splits since the last significant one. `chain`, shaped (depths above,

@@ -1,8 +1,7 @@
 """Deciding on each split as it is made, with allowance for the whole search."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats
 from arftool.discovery.depth_tests import DepthTests, TestedSplits
@@ -18,8 +17,7 @@ WEAK_SPLIT = 1.645
 WEAK_LEVELS = 2
 
 
-@dataclass(frozen=True)
-class Tester:
+class Tester(Struct, frozen=True):
     """`mode` is the significance setting. Alpha is shared by `targets` × `signs` trees.
 
     `intervals` marks the ARF method, whose growth depends on the tests.

@@ -1,8 +1,7 @@
 """The side that each tested split favours. Significant ones give subsets."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct, structs
 
 from arftool.arrays import Bools, Floats, Ints
 from arftool.discovery.significance import Tester
@@ -11,8 +10,7 @@ from arftool.growth.grown import Grown
 from arftool.inference.tails import log_normal_tail
 
 
-@dataclass(frozen=True)
-class SplitTests:
+class SplitTests(Struct, frozen=True):
     """Favoured nodes. `sign` is 1 if the response is high there and -1 if it is low."""
 
     node: Ints
@@ -25,7 +23,7 @@ class SplitTests:
 
     def only(self, kept: Bools | Ints) -> "SplitTests":
         """Some of the tests."""
-        return SplitTests(*(values[kept] for values in vars(self).values()))
+        return SplitTests(*(values[kept] for values in structs.astuple(self)))
 
 
 def split_tests(

@@ -2,9 +2,9 @@
 conditions."""
 
 import math
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct, field
 
 from arftool.arrays import Bools, Floats, count
 from arftool.discovery.scored_rows import ScoredRows
@@ -13,8 +13,7 @@ from arftool.inference.tails import deviate_of
 from arftool.model.condition import Condition, Rule
 
 
-@dataclass(frozen=True)
-class SubsetTests:
+class SubsetTests(Struct, frozen=True):
     """`trees` share alpha. `by_variable` has the adjusted p of each variable's test at the root."""
 
     scored: ScoredRows

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Ints
 from arftool.discovery.headlines import (
@@ -31,8 +32,7 @@ from arftool.outcomes import Outcome, outcome_of, tested
 from arftool.workers import SERIAL, Workers
 
 
-@dataclass(frozen=True)
-class Aimed:
+class Aimed(Struct, frozen=True):
     """The findings for one target and direction, best first, and the rows as scored for it."""
 
     tree: TestedTree

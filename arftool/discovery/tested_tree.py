@@ -1,9 +1,10 @@
 """A tree that has been grown, with its splits tested, ready to be pruned."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, Ints
 from arftool.discovery.inflation import inflations
@@ -21,8 +22,7 @@ from arftool.splitting.predictors import Predictors
 from arftool.workers import SERIAL, Workers
 
 
-@dataclass(frozen=True)
-class TestedTree:
+class TestedTree(Struct, frozen=True, dict=True):
     """Grown trees, the nodes that pruning has `kept`, and the tests among those."""
 
     spec: TreeSpec

@@ -4,9 +4,9 @@ All are tested by a quick approximation, from their bins. Those that may be sign
 again on their rows, exactly and with allowance for a spread that differs along the variable.
 """
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from arftool.arrays import Bools, Floats, Ints, by_item, ranges, starts_of
 from arftool.inference.combination import CUT, TREND, Allowed, Terms, highest_z, log_p_of, terms_of
@@ -27,8 +27,7 @@ _SEGMENTS_AT_ONCE = 128
 _ROWS_AT_ONCE = 1 << 17
 
 
-@dataclass(frozen=True)
-class VariableTests:
+class VariableTests(Struct, frozen=True, dict=True):
     """For each segment of a search. `terms`, `uneven` and `floors` are filled in by `approximate`
     and `confirm`. `floors` holds the `floor` and `confirming` of each kind's best candidate."""
 
@@ -99,7 +98,7 @@ class VariableTests:
             worth = np.minimum(least * self.inflation[own], profiles.rows[-1] / 8)
             allowed = replace(self.allowed, min_size=np.maximum(worth, least))
             terms = terms_of(profiles, *shape, allowed)
-            for name, values in vars(terms).items():
+            for name, values in asdict(terms).items():
                 getattr(self.terms, name)[..., own] = values
 
     @lazy

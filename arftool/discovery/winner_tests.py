@@ -1,8 +1,7 @@
 """The test of each node's winning split by itself, allowing for the search of its variable."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct, structs
 
 from arftool.arrays import Bools, Floats, Ints, ranges
 from arftool.growth.plan import ProposedSplits
@@ -13,8 +12,7 @@ from arftool.outcomes import Outcome
 from arftool.workers import lazy
 
 
-@dataclass(frozen=True)
-class WinnerTests:
+class WinnerTests(Struct, frozen=True, dict=True):
     """`z` is that of each winner's inside, and the test is of its higher side."""
 
     proposed: ProposedSplits
@@ -53,7 +51,7 @@ class WinnerTests:
         rows = slice(None) if whole else ranges(self.outcome.starts[nodes], size)
         higher = self.proposed.inside[rows] == (self.z[wanted] > 0).repeat(size)
         exact = (self.outcome if whole else self.outcome.take(rows, size)).compare(higher)
-        for name, values in vars(exact).items():
+        for name, values in structs.asdict(exact).items():
             getattr(self.comparison, name)[wanted] = values
 
     def log_p(self, uneven: Bools | bool = False) -> Floats:

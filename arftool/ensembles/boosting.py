@@ -1,10 +1,11 @@
 """AdaBoost.M1 (Freund and Schapire 1996)."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec import Struct, structs
 
 from arftool.arrays import Floats, Ints
 from arftool.checks.sampling import folds, stream
@@ -27,8 +28,7 @@ IMPORTANCE_ROWS = 1000
 """The most rows of each fold that importance is measured on."""
 
 
-@dataclass(frozen=True)
-class _Run:
+class _Run(Struct, frozen=True):
     """One boosted model, and the rows it left out with each tree's prediction of them."""
 
     splits: Splits
@@ -65,7 +65,7 @@ def _run(
     plan, everyone = plan_for(settings, data.schema), np.arange(len(data))
     outcome = outcome_of(data)
     weights = outcome.weighted(np.ones(len(data)))[rows]
-    weights, outcome = weights / weights.sum(), replace(outcome, weights=None, design=None)
+    weights, outcome = weights / weights.sum(), structs.replace(outcome, weights=None, design=None)
     trees: list[Splits] = []
     votes: list[float] = []
     values, predicted = [], []

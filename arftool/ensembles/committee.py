@@ -1,13 +1,12 @@
 """What a forest and a boosted model have in common."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from arftool.arrays import Floats
 from arftool.model.splits import Splits
 
 
-@dataclass(frozen=True)
-class Committee:
+class Committee(Struct, frozen=True):
     """The fields are those of `Ensemble`. `honest` predicts each row without the trees that saw
     it, and is NaN where all did."""
 

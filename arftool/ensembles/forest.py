@@ -1,9 +1,9 @@
 """Random forests (Breiman 2001)."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats, Ints, ranges, run_starts, starts_of
 from arftool.checks.sampling import stream, units_of
@@ -26,8 +26,7 @@ IMPORTANCE_ROWS = 100_000
 _BATCH_ROWS = 150_000
 
 
-@dataclass(frozen=True)
-class _Grove:
+class _Grove(Struct, frozen=True):
     """A batch of trees. For each tree, its out-of-bag rows and its predictions of them.
 
     Over `tried` such rows, the total loss is `loss`, and shuffling each variable adds `rises`.

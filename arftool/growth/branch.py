@@ -1,8 +1,8 @@
 """Part of a growing tree or forest: its nodes at one depth, and a record of those above."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, Ints
 from arftool.growth.choosing import Children, ChosenSplits, children_of, choose, neighbours
@@ -23,8 +23,7 @@ BRANCH_ROWS = 1 << 17
 """A large tree is divided into branches of up to this many rows, which work within the cache."""
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(Struct, frozen=True):
     """What all branches share. For a single tree, `resting` receives each row's leaf.
 
     With `binned` columns, a node that is too large for the cache is searched by bins.
@@ -39,8 +38,7 @@ class Task:
     binned: BinnedColumns | None = None
 
 
-@dataclass(frozen=True)
-class Lineage:
+class Lineage(Struct, frozen=True):
     """For each node: its id, the `least` that a split must gain to outlast pruning, the `most`
     that is left for it and those below it to gain, and what it inherited."""
 

@@ -4,9 +4,8 @@ Every split has up to four parts. A numeric cut has BELOW and INSIDE (the upper 
 has INSIDE (the chosen levels) and BELOW (the others), and an interval may have all four.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats, Ints, run_starts, starts_of
 from arftool.splitting.binned import BinnedSearch
@@ -18,8 +17,7 @@ from arftool.splitting.scan import BestSplits
 BELOW, INSIDE, ABOVE, MISSING = range(4)
 
 
-@dataclass(frozen=True)
-class ChosenSplits:
+class ChosenSplits(Struct, frozen=True):
     """Splits at one depth: the `winners` first, in node order, and then the runners-up.
 
     The inside holds a node's sorted rows from `begin` to `end`. `missing_part` is -1 where no
@@ -43,8 +41,7 @@ class ChosenSplits:
     levels: Ints
 
 
-@dataclass(frozen=True)
-class Children:
+class Children(Struct, frozen=True):
     """The children of the winning picks, by part and then by parent."""
 
     pick: Ints

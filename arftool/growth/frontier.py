@@ -1,15 +1,13 @@
 """The nodes at one depth, of any number of trees, with their rows laid end to end."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Ints, taken
 from arftool.outcomes import Outcome
 
 
-@dataclass(frozen=True)
-class Frontier:
+class Frontier(Struct, frozen=True):
     """`rows` are indexes into the data, and `outcome` is their response, node by node.
 
     A row's position is its index in `rows`.

@@ -1,10 +1,10 @@
 """The one grower. It splits every node at a depth at once, in one tree or in many."""
 
-from dataclasses import replace
 from functools import partial
 from itertools import chain, count
 
 import numpy as np
+from msgspec.structs import replace
 
 from arftool.arrays import Ints, concatenated, starts_of
 from arftool.growth.branch import ID_BITS, Branch, Task

@@ -1,15 +1,13 @@
 """The grower's result: the nodes and splits of one or many trees, as flat arrays."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats, Ints
 from arftool.outcomes import NodeFigures
 
 
-@dataclass(frozen=True)
-class Nodes:
+class Nodes(Struct, frozen=True):
     """The roots come first, and a parent before its children."""
 
     parent: Ints
@@ -21,8 +19,7 @@ class Nodes:
     """Shaped (2, nodes): the rows with the least and greatest value of the parent's variable."""
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(Struct, frozen=True):
     """Each node's split, and its runners-up, which come later and are not `taken`."""
 
     node: Ints
@@ -49,8 +46,7 @@ class Choices:
         )
 
 
-@dataclass(frozen=True)
-class Grown:
+class Grown(Struct, frozen=True):
     """Nodes and splits, numbered by depth."""
 
     nodes: Nodes

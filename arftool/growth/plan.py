@@ -1,7 +1,9 @@
 """What the grower is asked to do, and how it asks whether to make a split."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, Ints
 from arftool.growth.choosing import ChosenSplits
@@ -14,8 +16,7 @@ from arftool.splitting.scan import BestSplits
 from arftool.workers import Workers
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     """How to grow. A split is not made if pruning at a cp of `least_impurity` must remove it."""
 
     rules: SplitRules
@@ -35,8 +36,7 @@ class Plan:
         return figures.weight * (measure(figures.shares) if measure else figures.spread**2)
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Struct, frozen=True):
     """The rows of several trees, end to end. No tree holds a row twice."""
 
     rows: Ints
@@ -44,8 +44,7 @@ class Sample:
     weights: Floats | None = None
 
 
-@dataclass(frozen=True)
-class ProposedSplits:
+class ProposedSplits(Struct, frozen=True):
     """The winning splits at one depth, before they are made."""
 
     depth: int
@@ -62,8 +61,7 @@ class ProposedSplits:
     workers: Workers
 
 
-@dataclass(frozen=True)
-class Decisions:
+class Decisions(Struct, frozen=True):
     """Which of the splits to make, figures to record with them, and what their children inherit.
 
     The last axis of each array is the winners. If the tester has put better splits in `found`,

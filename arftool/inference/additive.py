@@ -6,9 +6,9 @@ level. Each of those groups has a prior variance of its own, which is fitted to 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats, Ints, run_edges
 from arftool.inference.families import Family
@@ -23,8 +23,7 @@ MOST_VARIABLES = 30
 _ROWS_AT_ONCE = 4096
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(Struct, frozen=True):
     """A variable, with each row's bin in `codes`. The last bin is for missing values.
 
     `table`, shaped (columns, bins), has its other columns. A number's linear one is `values`, less
@@ -80,8 +79,7 @@ class Term:
         return float((sums**2 / np.maximum(held, 1e-12)).sum()), int(np.count_nonzero(held)) - 1
 
 
-@dataclass(frozen=True)
-class AdditiveFit:
+class AdditiveFit(Struct, frozen=True):
     """Each row's linear predictor, the coefficients of the fixed columns, and how much each term
     adds to the fit, as a squared z score."""
 

@@ -6,10 +6,10 @@ to uniform in its tail whether they overlap or not, so overlapping candidates co
 one, and neighbours that agree add to the evidence. A term is weight / p, and is held as its log.
 """
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats, Ints
 from arftool.inference.tails import log_normal_tail_near, normal_quantile, skew_corrected
@@ -29,8 +29,7 @@ OFFSET = 2.0
 _NEVER = -1e300
 
 
-@dataclass(frozen=True)
-class Allowed:
+class Allowed(Struct, frozen=True):
     """The splits that may be made. `signs` is 2 if another tree tests the same cuts and trends,
     and the opposite intervals."""
 
@@ -39,8 +38,7 @@ class Allowed:
     signs: int = 1
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(Struct, frozen=True):
     """Arrays shaped (kinds, segments). `log_term` is the sum of each kind's terms. The others are
     of each kind's best candidate, which spans the bins from `first` up to `end`. A trend's is a
     cut."""

@@ -1,8 +1,7 @@
 """The test of some rows against the others of their node, as if they had been named in advance."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats, Ints, sizes_of
 from arftool.inference import tails
@@ -15,8 +14,7 @@ _CERTAIN = -800.0
 """A p-value whose log is surely below this is reported as the least there is, however found."""
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     """Logs of one-sided p-values, one to a node.
 
     `exact` is the permutation test's, and `mid` counts half the chance of a tie. `welch` lets each

@@ -5,10 +5,10 @@ correlation fades with time. That is steady even for a small subset. The cluster
 sandwich) check it, and take its place where they plainly vary more.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats, Ints, by_item, renumbered, sizes_of
 from arftool.inference import tails
@@ -22,8 +22,7 @@ _WIDER_Z = (0.7, 1.64)
 whose effect may well vary among them, and for one between clusters."""
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(Struct, frozen=True):
     """Of one contrast in each node. `inflation` is its variance over that of independent,
     unweighted rows. `deviate` is by the model, allowing for skew, and `robust` by the sandwich."""
 
@@ -50,8 +49,7 @@ class _Contrast(NamedTuple):
     inflation: Floats
 
 
-@dataclass(frozen=True)
-class Dependence:
+class Dependence(Struct, frozen=True, dict=True):
     """Rows in consecutive nodes. In each, the `scores` sum to 0, and their squares and the
     `information` have a mean of 1. A cell is the rows of one cluster in one node."""
 

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats
 from arftool.inference.intervals import ORDINARY
@@ -13,8 +13,7 @@ from arftool.model.effects import Effect
 _MOST_LOG = 300.0
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(Struct, frozen=True):
     """A difference, or the log of a ratio."""
 
     value: float
@@ -42,8 +41,7 @@ class Estimate:
         return float(2 * stdtr(self.freedom, -z)), float(stdtrit(self.freedom, 0.975))
 
 
-@dataclass(frozen=True)
-class Measure:
+class Measure(Struct, frozen=True):
     """What an effect is called, and whether it is a ratio."""
 
     name: str

@@ -3,10 +3,10 @@
 The predictor is 0 where nothing matters, so each family holds its own overall level.
 """
 
-from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats
 from arftool.inference.survival import Times
@@ -28,8 +28,7 @@ class Family(Protocol):
         """Each row's expected response."""
 
 
-@dataclass(frozen=True)
-class Additive:
+class Additive(Struct, frozen=True, dict=True):
     """Totals whose rate per unit of `exposure` is linear in the predictor. Plain numbers have 1."""
 
     totals: Floats
@@ -47,8 +46,7 @@ class Additive:
         return self.exposure * (self.totals.sum() / self.exposure.sum() + predictor)
 
 
-@dataclass(frozen=True)
-class Logistic:
+class Logistic(Struct, frozen=True):
     """Ones and zeros, with the log odds linear in the predictor."""
 
     hits: Floats
@@ -64,8 +62,7 @@ class Logistic:
         return 1 / (1 + max(len(self.hits) - hits, 0.5) / max(hits, 0.5) * np.exp(-predictor))
 
 
-@dataclass(frozen=True)
-class NegativeBinomial:
+class NegativeBinomial(Struct, frozen=True):
     """Counts with a log rate that is linear in the predictor. How much they vary beyond Poisson
     counts is found by the method of moments."""
 
@@ -89,8 +86,7 @@ class NegativeBinomial:
         )
 
 
-@dataclass(frozen=True)
-class ProportionalHazards:
+class ProportionalHazards(Struct, frozen=True):
     """Censored times, with the log hazard linear in the predictor."""
 
     times: Times

@@ -6,9 +6,10 @@ and flagged by a term of its own, so that no row is dropped.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Floats
 from arftool.errors import ArfError
@@ -20,8 +21,7 @@ BLOCK_ROWS = 20_000
 COLLINEAR = 1e-7
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(Struct, frozen=True):
     """A coefficient. It has no `estimate` if earlier terms already determine its column."""
 
     variable: int | None = None
@@ -35,8 +35,7 @@ class Term:
     p: float | None = None
 
 
-@dataclass(frozen=True)
-class LinearModel:
+class LinearModel(Struct, frozen=True):
     """A least squares fit, with the standard error and p-value of each term."""
 
     terms: tuple[Term, ...]

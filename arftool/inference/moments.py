@@ -1,14 +1,12 @@
 """The figures of a set of values that can be added and subtracted."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats
 
 
-@dataclass(frozen=True, slots=True)
-class Moments:
+class Moments(Struct, frozen=True):
     """How many values there are, their information, their sum, and the sum of their squares."""
 
     count: int

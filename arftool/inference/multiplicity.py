@@ -6,17 +6,15 @@ many small candidates would take nearly all of it. Neighbouring candidates pass 
 so only local maxima are counted (Siegmund 1988; Siegmund and Yakir 2007).
 """
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats, Ints
 from arftool.inference.tails import deviate_of, log_normal_tail
 from arftool.splitting.groups import log_groupings
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(Struct, frozen=True):
     """Splits that put `inside` of a node's `size` rows on one side.
 
     A split covers `span` of the variable's `distinct` values, which hold `step` rows each.

@@ -1,9 +1,9 @@
 """How far a search has flattered a subset, and the interval that allows for it."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.inference.intervals import ORDINARY
 from arftool.inference.tails import log_normal_tail
@@ -15,8 +15,7 @@ _LEAST_REACH = 0.5
 _GRID = np.linspace(ORDINARY, 12, 200)
 
 
-@dataclass(frozen=True)
-class Optimism:
+class Optimism(Struct, frozen=True):
     """In standard errors of a subset's contrast with the other rows, whose z score is `z`.
 
     `bounds` comes from fitting the bounds, and `passing` from having passed a threshold that lies

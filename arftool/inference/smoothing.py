@@ -1,9 +1,9 @@
 """The mean response along an axis, with its uncertainty."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats, Ints, renumbered, run_starts
 from arftool.model.design import Design
@@ -15,8 +15,7 @@ Band = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
 """Gives the intervals' ends from means, variances and numbers of rows."""
 
 
-@dataclass(frozen=True)
-class Estimates:
+class Estimates(Struct, frozen=True):
     """Means at some positions, each with an ordinary 95% interval."""
 
     positions: Floats

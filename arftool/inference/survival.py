@@ -1,9 +1,10 @@
 """Censored times: Kaplan–Meier curves, restricted means, hazard ratios and concordance."""
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, Ints, indexes, ranges, taken
 from arftool.workers import lazy
@@ -11,8 +12,7 @@ from arftool.workers import lazy
 _NEAR = 1e-10
 
 
-@dataclass(frozen=True)
-class Times:
+class Times(Struct, frozen=True, dict=True):
     """Rows' times, each held as its `step`: how many of the `event_times` it has reached."""
 
     event_times: Floats
@@ -76,8 +76,7 @@ class Times:
         return np.append(0, hazards.cumsum()).take(self.steps) * (1 if risk is None else risk)
 
 
-@dataclass(frozen=True)
-class KaplanMeier:
+class KaplanMeier(Struct, frozen=True, dict=True):
     """The survival curve of some rows."""
 
     times: Times

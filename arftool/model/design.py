@@ -1,8 +1,8 @@
 """How the rows were gathered, as arrays: their weights, clusters and strata."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, Ints, taken
 
@@ -10,8 +10,7 @@ FEWEST_CLUSTERS = 5
 """A subset needs rows of this many clusters, and so do the other rows."""
 
 
-@dataclass(frozen=True)
-class Design:
+class Design(Struct, frozen=True):
     """An array that is None would say the same of every row: one weight, or a cluster each."""
 
     weights: Floats | None = None
@@ -35,7 +34,7 @@ class Design:
             for name in ("weights", "clusters", "strata", "moments", "emphasis")
             if (values := getattr(self, name)) is not None
         }
-        return replace(self, **own)  # type: ignore[arg-type]
+        return replace(self, **own)
 
     def weighted(self, values: Floats | None) -> Floats | None:
         """These times the weights. None stands for ones."""

@@ -3,11 +3,10 @@
 Effects are on their natural scale, so a ratio of 1 or a difference of 0 is no effect.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Struct, frozen=True):
     """Some rows' response. `mean` is their mean or rate; for times, their events over those
     expected, or their restricted mean. `survival` is at the horizon."""
 
@@ -20,8 +19,7 @@ class Group:
     """The mean that the columns adjusted for would give."""
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(Struct, frozen=True):
     """With its ordinary 95% interval and two-sided p-value."""
 
     value: float
@@ -30,8 +28,7 @@ class Effect:
     p: float
 
 
-@dataclass(frozen=True)
-class Arms:
+class Arms(Struct, frozen=True):
     """The plain comparison of the arms in some rows, on the analysis's scale and on the other."""
 
     treated: Group
@@ -40,8 +37,7 @@ class Arms:
     other_effect: Effect | None
 
 
-@dataclass(frozen=True)
-class Contrast:
+class Contrast(Struct, frozen=True):
     """A subset's effect: the treatment's in it, or else its own against the other rows."""
 
     measure: str
@@ -60,8 +56,7 @@ class Contrast:
     curves_cross: bool = False
 
 
-@dataclass(frozen=True)
-class Subgroup:
+class Subgroup(Struct, frozen=True):
     """The treatment's effect at one level of a variable."""
 
     variable: str
@@ -74,8 +69,7 @@ class Subgroup:
     p_interaction: float | None
 
 
-@dataclass(frozen=True)
-class Imbalance:
+class Imbalance(Struct, frozen=True):
     """A predictor that tells the arms apart: its mean in each, or the share at `level`."""
 
     variable: str
@@ -84,8 +78,7 @@ class Imbalance:
     control: float
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(Struct, frozen=True):
     """The treatment's effect in all rows, and what was allowed for in the search."""
 
     measure: str

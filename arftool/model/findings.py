@@ -1,7 +1,8 @@
 """Subsets, and the checks made on them. "Mean" is the median under `statistic: median`."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from arftool.model.condition import Rule
 from arftool.model.effects import Contrast
@@ -10,8 +11,7 @@ from arftool.model.tree import Direction
 Shape = Literal["trend", "cut", "interval", "levels", "missing"]
 
 
-@dataclass(frozen=True)
-class Subset:
+class Subset(Struct, frozen=True):
     """A finding. `rule` is refined. `node` is the tree node that it came from, or the root if the
     tree passed its split over."""
 
@@ -73,8 +73,7 @@ class Subset:
         return self.contrast.overall_effect if self.contrast else self.overall_mean
 
 
-@dataclass(frozen=True)
-class VariableTest:
+class VariableTest(Struct, frozen=True):
     """A predictor's own test on all rows, for the target and direction where it is strongest."""
 
     shape: Shape
@@ -83,8 +82,7 @@ class VariableTest:
     """The predictor in a subset that accounts for this one's effect."""
 
 
-@dataclass(frozen=True)
-class Leak:
+class Leak(Struct, frozen=True):
     """Predictors that give the response exactly: by a subset's rule, or as a weighted sum."""
 
     subset: int | None = None
@@ -93,8 +91,7 @@ class Leak:
     constant: float = 0.0
 
 
-@dataclass(frozen=True)
-class SubsetCheck:
+class SubsetCheck(Struct, frozen=True):
     """A subset on rows that the search never saw, with an ordinary 95% interval."""
 
     rank: int
@@ -118,8 +115,7 @@ class SubsetCheck:
         return self.overall_mean if self.overall_effect is None else self.overall_effect
 
 
-@dataclass(frozen=True)
-class Validation:
+class Validation(Struct, frozen=True):
     """A model on new or held-out rows."""
 
     n: int
@@ -140,8 +136,7 @@ class Validation:
     """For times: the share of pairs of rows that the model puts in the right order."""
 
 
-@dataclass(frozen=True)
-class BoundSpread:
+class BoundSpread(Struct, frozen=True):
     """The 5th, 50th and 95th percentiles of a condition's bounds, where resamples had them."""
 
     variable: int
@@ -149,8 +144,7 @@ class BoundSpread:
     high: tuple[float, float, float] | None
 
 
-@dataclass(frozen=True)
-class Recurrence:
+class Recurrence(Struct, frozen=True):
     """How often a split or a subset came back: a match shares at least half of the rows."""
 
     number: int
@@ -159,8 +153,7 @@ class Recurrence:
     bounds: tuple[BoundSpread, ...]
 
 
-@dataclass(frozen=True)
-class Stability:
+class Stability(Struct, frozen=True):
     resamples: int
     splits: tuple[Recurrence, ...]
     subsets: tuple[Recurrence, ...]
@@ -170,8 +163,7 @@ class Stability:
     """For each predictor, the share of resampled trees with a subset that uses it."""
 
 
-@dataclass(frozen=True)
-class Complexity:
+class Complexity(Struct, frozen=True):
     """One pruning of a CART tree. Errors are squared errors, relative to the root's."""
 
     cp: float

@@ -5,10 +5,10 @@ works on the decimal that was typed, and an exported filter must allow for what 
 """
 
 import math
-from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats
 
@@ -16,8 +16,7 @@ _EXACT_POWERS = 22
 """A float64 holds the powers of ten exactly up to this one."""
 
 
-@dataclass(frozen=True)
-class Precision:
+class Precision(Struct, frozen=True):
     """A floating-point format with `bits` of mantissa, whose exponent moves `step` bits at a time.
 
     A value is rounded to fit or, as SAS does it, `cut` towards zero.

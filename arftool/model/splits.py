@@ -1,17 +1,17 @@
 """Two-way splits as flat arrays, which route many rows through many trees at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Floats, Ints, concatenated
 from arftool.model.schema import UNSEEN
 
 
-@dataclass(frozen=True)
-class Splits:
+class Splits(Struct, frozen=True, dict=True):
     """A node's children are `left` and `left + 1`; a leaf has `left` 0.
 
     A row takes side 1 if its value is at least `cut` or, for a factor, the side that `sides`

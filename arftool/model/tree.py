@@ -1,7 +1,6 @@
 """A grown tree: its nodes, and the routing of rows through them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -73,8 +72,7 @@ class Node(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.beats_junk is not None and self.beats_junk < 0.95
 
 
-@dataclass(frozen=True)
-class Tree:
+class Tree(Struct, frozen=True, dict=True):
     """Nodes in depth-first order, numbered consecutively.
 
     ARF, XM and NM grow one tree per target level and direction, and numbering runs on from one

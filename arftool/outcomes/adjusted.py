@@ -1,9 +1,9 @@
 """What some columns do not explain of a response: the observed against the expected."""
 
-from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats
 from arftool.inference.additive import fit_additive
@@ -18,8 +18,7 @@ from arftool.outcomes.wrapping import Wrapping, terms_of
 from arftool.workers import lazy
 
 
-@dataclass(frozen=True, kw_only=True)
-class Adjusted(Wrapping):
+class Adjusted(Wrapping, frozen=True, kw_only=True):
     predictor: Floats
     """The linear predictor from the columns adjusted for."""
     expected: Floats

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats
 from arftool.inference.additive import Term, fit_additive
@@ -18,8 +18,7 @@ UNBALANCED_P = 0.01
 MOST_SHOWN = 8
 
 
-@dataclass(frozen=True)
-class Balance:
+class Balance(Struct, frozen=True):
     """`chance` is the arm's share, unless there are `imbalances`."""
 
     chance: Floats

@@ -1,6 +1,5 @@
 """What every kind of response provides. The defaults suit a plain number."""
 
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,8 +13,7 @@ from arftool.outcomes.scoring import NodeFigures
 from arftool.outcomes.terms import Terms
 
 
-@dataclass(frozen=True)
-class Outcome(Estimating):
+class Outcome(Estimating, frozen=True):
     """A response that can be searched, estimated, worded and predicted."""
 
     TERMS: ClassVar[Terms] = Terms()

@@ -5,7 +5,6 @@ them, which is a `Rate`.
 """
 
 import math
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -24,8 +23,7 @@ from arftool.splitting.criteria import Statistics
 from arftool.splitting.nodes import Scores
 
 
-@dataclass(frozen=True, kw_only=True)
-class Classes(Outcome):
+class Classes(Outcome, frozen=True, kw_only=True):
     levels: tuple[str, ...]
     sought: tuple[str, ...]
 

@@ -1,6 +1,5 @@
 """A count of events over an exposure, such as the time that each patient was followed."""
 
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,15 +20,14 @@ from arftool.words import counted, number
 from arftool.workers import lazy
 
 
-class CountTerms(Terms):
+class CountTerms(Terms, frozen=True):
     def group(self, group: Group, spread: float | None = None) -> str:
         events = group.events or 0
         total = counted(int(events), "event") if events % 1 == 0 else f"a total of {number(events)}"
         return f"{total} (n = {group.n:,}; a rate of {self.value(group.mean or 0, spread)})"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Count(Scored):
+class Count(Scored, frozen=True, kw_only=True):
     counts: Floats
     exposure: Floats
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
@@ -37,8 +36,7 @@ class NodeRows(Protocol):
         """Each node's rows."""
 
 
-@dataclass(frozen=True)
-class Estimating(Scoring):
+class Estimating(Scoring, frozen=True):
     """An outcome's figures for findings, nodes and plots."""
 
     def estimate(self) -> float:

@@ -1,7 +1,5 @@
 """A numeric response, summed up by its mean."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from arftool.arrays import Floats
@@ -15,8 +13,7 @@ from arftool.outcomes.base import Outcome
 LARGEST = 1e100
 
 
-@dataclass(frozen=True)
-class Mean(Outcome):
+class Mean(Outcome, frozen=True):
     def check(self, settings: Settings, name: str) -> None:
         if settings.criterion in CLASS_CRITERIA:
             raise UsageError(

@@ -1,9 +1,9 @@
 """A numeric response that is searched and tested by its ranks, and summed up by its median."""
 
-from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, by_item, run_starts
 from arftool.inference.comparison import Comparison, compare_scores
@@ -19,13 +19,12 @@ from arftool.splitting.nodes import Scores
 from arftool.workers import lazy
 
 
-class MedianTerms(Terms):
+class MedianTerms(Terms, frozen=True):
     def of_node(self, node: Node) -> float:
         return node.mean if node.median is None else node.median
 
 
-@dataclass(frozen=True)
-class Median(Mean):
+class Median(Mean, frozen=True):
     TERMS: ClassVar[Terms] = MedianTerms(
         average="median",
         measure="median {}",

@@ -1,10 +1,10 @@
 """The rate of one level of a categorical response: 1 for the rows that have it, and else 0."""
 
 import math
-from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats
 from arftool.inference import tails
@@ -23,7 +23,7 @@ from arftool.outcomes.terms import Terms
 from arftool.words import number, percent
 
 
-class RateTerms(Terms):
+class RateTerms(Terms, frozen=True):
     def value(self, value: float, spread: float | None = None) -> str:
         return percent(value)
 
@@ -40,8 +40,7 @@ class RateTerms(Terms):
         return f"{100 * error:z.1f}%"
 
 
-@dataclass(frozen=True)
-class Rate(Outcome):
+class Rate(Outcome, frozen=True):
     TERMS: ClassVar[Terms] = RateTerms(
         average="rate",
         measure="rate of “{}”",

@@ -4,10 +4,10 @@ A node refits the model of no subsets in one step, as u − v·ΣU/ΣV.
 """
 
 import math
-from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, Ints, by_item
 from arftool.inference.comparison import Comparison, compare_events
@@ -20,8 +20,7 @@ from arftool.splitting.nodes import Scores
 from arftool.workers import lazy
 
 
-@dataclass(frozen=True, kw_only=True)
-class Residuals(Outcome):
+class Residuals(Outcome, frozen=True, kw_only=True):
     """`values` are the scores and `held` the information, both times any weights.
 
     Where the scores are events less those expected, `lean` is 1, or -1 once turned: their variance
@@ -42,7 +41,7 @@ class Residuals(Outcome):
 
     def emphasised(self, weights: Floats) -> Self:
         own = {"values": self.values * weights, "held": self.held * weights}
-        return replace(super().emphasised(weights), **own, weights=None)  # type: ignore[arg-type]
+        return replace(super().emphasised(weights), **own, weights=None)
 
     @lazy
     def dependence(self) -> Dependence:

@@ -5,8 +5,7 @@ measured on the data.
 """
 
 import math
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from abc import abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
@@ -23,8 +22,7 @@ from arftool.outcomes.residuals import Residuals
 from arftool.workers import lazy
 
 
-@dataclass(frozen=True, kw_only=True)
-class Scored(Residuals, ABC):
+class Scored(Residuals, frozen=True, kw_only=True):
     """Subclasses keep their columns whole, and `rows` says which rows of those these are."""
 
     rows: Ints

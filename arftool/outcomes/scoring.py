@@ -1,10 +1,11 @@
 """What growing and testing a tree need of an outcome. The defaults suit a plain number."""
 
 import math
-from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from arftool.arrays import Bools, Floats, Ints, by_item, indexes, sizes_of, starts_of, taken
 from arftool.inference.comparison import Comparison, compare_scores, shape_of
@@ -15,8 +16,7 @@ from arftool.splitting.nodes import Scores
 from arftool.workers import lazy
 
 
-@dataclass(frozen=True)
-class NodeFigures:
+class NodeFigures(Struct, frozen=True):
     """What the grower records of each node. The last axis of every array is the nodes."""
 
     weight: Floats
@@ -29,11 +29,10 @@ class NodeFigures:
 
     def of(self, nodes: Ints | Bools | slice) -> "NodeFigures":
         """The figures of some of the nodes."""
-        return NodeFigures(*(getattr(self, each.name)[..., nodes] for each in fields(self)))
+        return NodeFigures(*(each[..., nodes] for each in astuple(self)))
 
 
-@dataclass(frozen=True)
-class Scoring:
+class Scoring(Struct, frozen=True, dict=True):
     """The response of some rows, which lie in consecutive nodes that begin at `starts`.
 
     A row of weight 2 counts as two rows in every figure and score, but as one towards a size limit.

@@ -1,16 +1,16 @@
 """How a kind of response is worded, printed and drawn."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from arftool.model.effects import Group
 from arftool.model.tree import Node
 from arftool.words import number
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(Struct, frozen=True):
     """The words and formats for a number's mean. Other outcomes change what differs.
 
     In the phrases, {} is the response's name or, for `error_sentence`, the error,
@@ -95,8 +95,7 @@ class Terms:
         return number(error, spread)
 
 
-@dataclass(frozen=True)
-class EffectTerms(Terms):
+class EffectTerms(Terms, frozen=True):
     """For an outcome that wraps another, so that every figure is an effect."""
 
     @classmethod

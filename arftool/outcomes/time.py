@@ -4,7 +4,6 @@ On the scale of differences they are sought by restricted means, which suits haz
 proportional.
 """
 
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -34,8 +33,7 @@ from arftool.words import counted, number, percent
 from arftool.workers import lazy
 
 
-@dataclass(frozen=True)
-class TimeTerms(Terms):
+class TimeTerms(Terms, frozen=True):
     horizon: float = 0.0
 
     def value(self, value: float, spread: float | None = None) -> str:
@@ -56,8 +54,7 @@ class TimeTerms(Terms):
         return f"{1 - error:.3f}"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Time(Scored):
+class Time(Scored, frozen=True, kw_only=True):
     times: Floats
     ranked: Times
     expected: Floats

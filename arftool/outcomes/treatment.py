@@ -6,7 +6,6 @@ both arms alike. A row's score is its residual times its arm, less the chance of
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -36,8 +35,7 @@ _PROGNOSTIC_Z = 3
 _CONFIRMING_Z = 2.8
 
 
-@dataclass(frozen=True, kw_only=True)
-class Treatment(Wrapping):
+class Treatment(Wrapping, frozen=True, kw_only=True):
     treated: Bools
     balance: Balance
     constant: float

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,8 +20,7 @@ from arftool.outcomes.scored import Scored
 from arftool.workers import lazy
 
 
-@dataclass(frozen=True, kw_only=True)
-class Wrapping(Scored):
+class Wrapping(Scored, frozen=True, kw_only=True):
     """`base` is the response of all the data's rows, and `sought` names its one target."""
 
     base: Outcome

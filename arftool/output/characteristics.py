@@ -1,9 +1,8 @@
 """Who is in a subset: the predictors there and in the other rows, as a trial's first table has
 them."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats
 from arftool.inference.surveys import quantiles
@@ -18,8 +17,7 @@ ENOUGH_LINES = 20
 _GLANCE = 20_000
 
 
-@dataclass(frozen=True)
-class Characteristic:
+class Characteristic(Struct, frozen=True):
     """`lines` each have what is given, and its figure in the subset and in the other rows."""
 
     variable: Variable

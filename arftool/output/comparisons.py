@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from msgspec import structs
+
 from arftool.model.analysis import Analysis
 from arftool.model.condition import value_text
 from arftool.model.effects import Arms, Contrast, Effect, Group, Imbalance
@@ -81,7 +83,7 @@ def in_the_others(analysis: Analysis, subset: Subset) -> str:
 def other_scale(wording: Wording) -> Wording:
     """For effects on the scale that the analysis did not use."""
     other = "difference" if wording.schema.scale == "ratio" else "ratio"
-    return replace(wording, schema=replace(wording.schema, scale=other))  # type: ignore[arg-type]
+    return structs.replace(wording, schema=replace(wording.schema, scale=other))  # type: ignore[arg-type]
 
 
 def arm_warning(analysis: Analysis) -> str:

@@ -1,9 +1,9 @@
 """The table that `predict` gives."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.schema import Dataset
@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True)
-class Scored:
+class Scored(Struct, frozen=True):
     """Columns of numpy arrays, masked where empty, and the data's own that were kept."""
 
     columns: dict[str, Any]

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
+from msgspec import structs
+
 from arftool.model.analysis import Analysis, Ensemble
 from arftool.model.condition import Condition, Rule, merged, rule_text, value_text
 from arftool.model.effects import Contrast
@@ -65,7 +67,7 @@ def variables_table(analysis: Analysis) -> Table:
 def checks_table(analysis: Analysis, validation: Validation) -> Table:
     rows = [
         {
-            **vars(check),
+            **structs.asdict(check),
             "subset": subset.rank,
             "target": subset.target,
             "rule": rule_text(subset.rule, analysis.schema.predictors),
@@ -82,7 +84,7 @@ def checks_table(analysis: Analysis, validation: Validation) -> Table:
 def subgroups_table(analysis: Analysis) -> Table:
     """It has rows only with a treatment."""
     rows = [
-        vars(each)
+        structs.asdict(each)
         | {"n": each.n_treated + each.n_control, "effect": each.effect and each.effect.value}
         | {"ci_low": each.effect and each.effect.low, "ci_high": each.effect and each.effect.high}
         for each in (analysis.trial.subgroups if analysis.trial else ())
@@ -108,7 +110,7 @@ def rivals_table(analysis: Analysis) -> Table:
 
 
 def complexity_table(analysis: Analysis) -> Table:
-    return _table("cp splits error cv_error cv_se chosen", map(vars, analysis.complexity))
+    return _table("cp splits error cv_error cv_se chosen", map(structs.asdict, analysis.complexity))
 
 
 def importance_table(ensemble: Ensemble) -> Table:
@@ -169,7 +171,11 @@ def _node_row(analysis: Analysis, tree: Tree, node: Node, rule: Rule) -> dict[st
 
 def _subset_row(analysis: Analysis, subset: Subset) -> dict[str, Any]:
     tree, predictors = analysis.trees[subset.tree], analysis.schema.predictors
-    row = {name: value for name, value in vars(subset).items() if name in SUBSET_COLUMNS.split()}
+    row = {
+        name: value
+        for name, value in structs.asdict(subset).items()
+        if name in SUBSET_COLUMNS.split()
+    }
     row |= {
         "subset": subset.rank,
         "rule": rule_text(subset.rule, predictors),

@@ -1,12 +1,12 @@
 """The words for a model's variables and rules, and the formats of its figures."""
 
 from bisect import bisect
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from arftool.model.analysis import Analysis, Fit
 from arftool.model.condition import Condition, Rule, rule_text
@@ -22,8 +22,7 @@ BRIEF_LIST = 90
 """A brief rule counts the end of a list of levels that has more characters than this."""
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(Struct, frozen=True, dict=True):
     """Words variables by their labels, and the response on one scale throughout."""
 
     schema: Schema
@@ -115,13 +114,15 @@ class Wording:
     def plain(self) -> "Wording":
         """For the response as it stands in the data, without what it is compared by."""
         roles: dict[str, Any] = {"event": None, "exposure": None, "treatment": None, "adjust": ()}
-        return replace(self, schema=replace(self.schema, scale=None, **roles))
+        return structs.replace(self, schema=replace(self.schema, scale=None, **roles))
 
     @property
     def base(self) -> "Wording":
         """For the response that a treatment or an adjustment is about."""
         kept = self.schema.scale if self.schema.event or self.schema.exposure else None
-        return replace(self, schema=replace(self.schema, scale=kept, treatment=None, adjust=()))
+        return structs.replace(
+            self, schema=replace(self.schema, scale=kept, treatment=None, adjust=())
+        )
 
     def mean(self, value: float | None) -> str:
         """The average of the response itself."""

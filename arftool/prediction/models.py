@@ -1,8 +1,7 @@
 """What a saved model predicts for some rows."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats, Ints
 from arftool.model.analysis import Analysis, Ensemble
@@ -16,8 +15,7 @@ from arftool.workers import Workers, batches
 _ROWS_AT_ONCE = 1 << 19
 
 
-@dataclass(frozen=True)
-class Predicted:
+class Predicted(Struct, frozen=True):
     """`averages`, shaped (slots, rows), are each row's number or class shares. `unplaced` counts
     the rows that some split could not place, and `node` is where a row rests in the first tree."""
 

@@ -3,10 +3,12 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from arftool.model.analysis import Analysis, Fit
 from arftool.model.findings import Subset, Validation
@@ -36,8 +38,7 @@ METHOD_NAMES = {
 F = TypeVar("F", bound=Fit, covariant=True)
 
 
-@dataclass(frozen=True)
-class Chapter(Generic[F]):
+class Chapter(Struct, Generic[F], frozen=True, dict=True):
     fit: F
     dataset: Dataset | None = None
     page: theme.Page = theme.Page.named("A4")

@@ -1,7 +1,8 @@
 """What a report is made of. Sections describe it once, and `pdf` and `word` each set it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from arftool.report.picture import Picture
 from arftool.report.tables import Table
@@ -9,8 +10,7 @@ from arftool.report.text import Text
 from arftool.report.theme import Page
 
 
-@dataclass(frozen=True)
-class Captioned:
+class Captioned(Struct, frozen=True):
     """A "Figure", whose caption is under it, or a "Table", whose caption is over it.
 
     One with a `note` may move to the top of the next page, if it would leave much of this one
@@ -24,8 +24,7 @@ class Captioned:
     note: str = ""
 
 
-@dataclass(frozen=True)
-class Room:
+class Room(Struct, frozen=True):
     """A new page, unless so many points are left on this one."""
 
     height: float
@@ -35,8 +34,7 @@ Block = Text | Captioned | Room
 Story = Iterator[Block]
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Struct, frozen=True):
     """`warning` is repeated at the foot of every page, in place of the title."""
 
     title: str

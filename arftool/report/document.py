@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
+
+from msgspec import Struct
 
 from arftool.errors import UsageError, suggestion
 from arftool.files import PathLike
@@ -40,8 +41,7 @@ from arftool.words import clipped, counted
 Section = Callable[[Chapter[Any]], Story]
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """A section on request, and what it needs."""
 
     section: Section

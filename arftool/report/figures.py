@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
 from arftool.errors import UsageError
 from arftool.files import PathLike
@@ -75,7 +76,10 @@ def data_figure(
     dataset = replace(dataset, schema=schema, columns=(*dataset.columns, dataset.response))
     (across,), panels = predictor_indexes(schema, (x,), "--x"), given_indexes(schema, given)
     (up,) = predictor_indexes(schema, (y or schema.response.name,), "--y")
-    outcomes = [replace(each, wording=replace(each.wording, schema=schema)) for each in outcomes]
+    outcomes = [
+        structs.replace(each, wording=structs.replace(each.wording, schema=schema))
+        for each in outcomes
+    ]
     crossed = len(panels) + (len(outcomes) > 1) > 1
     facets = tuple(facet_of(dataset, outcomes[0].wording, index, crossed) for index in panels)
     view = View(across, None if schema.predictors[up] is schema.response else up, facets)

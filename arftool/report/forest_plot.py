@@ -1,7 +1,8 @@
 """The forest plot: a table of subsets, with each one's interval drawn beside its figures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from arftool.model.effects import Arms
 from arftool.model.findings import Subset
@@ -15,8 +16,7 @@ from arftool.words import capitalised, clipped
 PLOT_WIDTH = 138.0
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """A row of the plot. With no `n` it is a subheading."""
 
     label: Span | str

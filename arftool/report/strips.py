@@ -1,7 +1,8 @@
 """Small drawings that stand in a table's cells: the rows of a forest plot, and bars."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from arftool.outcomes import Terms
 from arftool.report import fonts, theme
@@ -14,8 +15,7 @@ BLEED = 2.2
 """An upright line runs this far past a strip, to meet that of the next row."""
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(Struct, frozen=True):
     mean: float
     low: float
     high: float

@@ -1,8 +1,9 @@
 """Tables, as any format takes them. They are set in a journal's manner: three rules and no grid."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from arftool.report import fonts, theme
 from arftool.report.strips import Strip
@@ -13,8 +14,7 @@ PADDING = 4.0
 Cell: TypeAlias = str | Span | Text | Strip | None
 
 
-@dataclass(frozen=True)
-class TableColumn:
+class TableColumn(Struct, frozen=True):
     """Figures are set right and take the room they need; columns of `words` share the rest."""
 
     title: str
@@ -24,8 +24,7 @@ class TableColumn:
     """A drawing in place of the title."""
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     """`marked` rows are tinted. A row among `groups` has one cell, which spans the table."""
 
     columns: Sequence[TableColumn]

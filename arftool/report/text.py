@@ -1,13 +1,13 @@
 """Paragraphs and headings, as any format takes them. Their text is never markup."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from arftool.report import theme
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(Struct, frozen=True):
     """Text with emphasis. `link` names an anchor to jump to, and `anchor` makes this one."""
 
     text: str
@@ -53,8 +53,7 @@ STYLES = {
 Words = str | Span
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Struct, frozen=True):
     """A paragraph in one of the `STYLES`."""
 
     spans: tuple[Span, ...]

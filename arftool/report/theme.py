@@ -1,7 +1,6 @@
 """The one design: colours, type sizes and the page. Lengths are in points."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from reportlab.lib.pagesizes import A4, LETTER
 
 from arftool.errors import UsageError
@@ -34,8 +33,7 @@ LEADING = 1.22
 MARGIN = 50.0
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     size: tuple[float, float]
 
     @classmethod

@@ -1,9 +1,10 @@
 """A node's sums in each bin of each variable."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Ints, chunks, starts_of, taken
 from arftool.splitting.bins import Bins
@@ -14,8 +15,7 @@ _DRIFT = 0.25
 """A child's sums are found afresh once its mean is this many standard deviations from 0."""
 
 
-@dataclass(frozen=True)
-class BinSums:
+class BinSums(Struct, frozen=True):
     """Of each bin that holds rows, for one variable after another from `starts`. `rise` is no less
     than the sum of a bin's positive statistics."""
 
@@ -28,8 +28,7 @@ class BinSums:
     rise: Ints
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(Struct, frozen=True, dict=True):
     """A `statistic` of some `rows`, which rise, and its sums in every bin.
 
     The first line of `table` holds the totals. The second holds both the count, in its low `bits`,

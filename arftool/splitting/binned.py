@@ -6,9 +6,8 @@ bins whose bound reaches the bar are opened. All else reads memory in order, so 
 however large the node.
 """
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, Ints, index_type, ranges, run_starts, sizes_of, taken
 from arftool.splitting.bin_sums import BinSums, Tally

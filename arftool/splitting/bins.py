@@ -1,9 +1,9 @@
 """Each column's rows, sorted once and put into bins."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Ints, index_type, sizes_of
 from arftool.splitting.ordering import Ordering
@@ -14,8 +14,7 @@ BINS_PER_ROOT = 2.0
 """Bins for each square root of the rows. A bin's doubt is then a steady share of a z score."""
 
 
-@dataclass(frozen=True)
-class Bins:
+class Bins(Struct, frozen=True):
     """A column's rows in `order` of value, with their `ranks` unless all are observed and distinct.
 
     The bins begin at `starts` in that order, and the last holds the missing values. `codes` is each
@@ -29,8 +28,7 @@ class Bins:
     mixed: Bools
 
 
-@dataclass(frozen=True)
-class BinnedColumns:
+class BinnedColumns(Struct, frozen=True):
     """Each variable's bins, and the `ordering` of all rows, which shares their memory."""
 
     bins: list[Bins]

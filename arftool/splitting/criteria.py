@@ -5,10 +5,10 @@ right is minus the sum on the left, and a split that changes nothing scores zero
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats, Ints
 from arftool.workers import lazy
@@ -19,8 +19,7 @@ VARIANCE_FLOOR = 1e-6
 """The least variance of a child, relative to its node's, so that its logarithm is finite."""
 
 
-@dataclass(frozen=True)
-class Sides:
+class Sides(Struct, frozen=True, dict=True):
     """The information on each side of a run of cuts, in units of an average row.
 
     The first `repeats[0]` cuts are in node `nodes[0]`, and so on. `shares` (classes, nodes)
@@ -51,8 +50,7 @@ class Sides:
         return self.left * self.class_shares + sums, self.right * self.class_shares - sums
 
 
-@dataclass(frozen=True)
-class Criterion:
+class Criterion(Struct, frozen=True):
     """A score, and the statistics that each row carries for it.
 
     "mean" is the standardised response z; "spread" is z and z² - 1; "classes" is an indicator
@@ -68,8 +66,7 @@ class Criterion:
     convex: bool = False
 
 
-@dataclass(frozen=True)
-class ActiveRegion:
+class ActiveRegion(Struct, frozen=True):
     """ARF's T (Amaratunga and Cabrera 2004): a z score, plus a reward for size."""
 
     lambda_: float

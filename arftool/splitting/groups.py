@@ -1,8 +1,7 @@
 """The best way to put a factor's levels into two groups. Each level is one run."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, Ints, ranges, sizes_of, starts_of
 from arftool.splitting.cuts import best_cuts

@@ -7,9 +7,9 @@ divided, all pairs of all segments at once.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Floats, Ints, run_starts
 from arftool.splitting.criteria import ActiveRegion
@@ -24,8 +24,7 @@ _MOST_PAIRS = 16_000
 """While pairs are few, their blocks are cut into more than two parts, up to this many new pairs."""
 
 
-@dataclass(frozen=True)
-class Stretches:
+class Stretches(Struct, frozen=True):
     """Ranges of points to search. Every interval of one also takes in its extra rows.
 
     `segment` is column * nodes + node. A segment with missing values has two stretches: one

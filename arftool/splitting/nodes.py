@@ -1,16 +1,15 @@
 """The nodes at one depth as the searches see them: segments of one array of scored rows."""
 
-from dataclasses import dataclass, field, replace
-
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from arftool.arrays import Floats, Ints, by_item, chunks, ranges, sizes_of, starts_of
 from arftool.splitting.criteria import Criterion, Sides
 from arftool.workers import lazy
 
 
-@dataclass(frozen=True)
-class SplitRules:
+class SplitRules(Struct, frozen=True):
     """What counts as a split. The search is exact for each node's `keep` best variables.
 
     With `bins`, it also gives each variable's `Profiles`; and only those, if `keep` is 0.
@@ -23,8 +22,7 @@ class SplitRules:
     bins: int = 0
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(Struct, frozen=True):
     """Each row's score and information, in consecutive nodes that begin at `starts`.
 
     `values`, shaped (statistics, rows), sum to zero in each node. A row's `information` is the
@@ -40,8 +38,7 @@ class Scores:
     shares: Floats
 
 
-@dataclass(frozen=True)
-class ScoredNodes:
+class ScoredNodes(Struct, frozen=True, dict=True):
     """The rows' statistics, shaped (statistics, rows), in fixed point with `unit` as 1.
 
     Integer sums are exact, so they do not depend on the order of the rows, and numpy accumulates
@@ -136,8 +133,7 @@ class ScoredNodes:
         return [np.full((self.rules.keep, len(self.sizes)), -np.inf)]
 
 
-@dataclass(frozen=True)
-class Runs:
+class Runs(Struct, frozen=True, dict=True):
     """Runs of equal values, in segments that each hold one variable in one node.
 
     A cut may follow any run. `left` counts the node's rows up to and including the run.

@@ -1,10 +1,10 @@
 """Each column's rows, sorted within every node, and kept so as the nodes split."""
 
 from copy import copy
-from dataclasses import dataclass
 from itertools import chain, pairwise
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Ints, chunks, index_type, ranges, sizes_of, starts_of
 from arftool.splitting.nodes import ScoredNodes
@@ -18,8 +18,7 @@ _SHARED = 5
 """Threads pay for themselves from this many blocks."""
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(Struct, frozen=True):
     """Where the rows at one depth go at the next.
 
     New positions hold all first children, then all second children, and so on, between
@@ -37,8 +36,7 @@ class Move:
         return cls(positions, starts_of(part_sizes).tolist())
 
 
-@dataclass
-class _Block:
+class _Block(Struct):
     """Slots whose keys lie end to end in the buffer, from `start`. If they have ties or missing
     values, `ranks` holds the rank of each key's value."""
 

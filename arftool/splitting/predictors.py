@@ -1,16 +1,15 @@
 """The predictors, and the sorting of their values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats, Ints, chunks
 
 
-@dataclass(frozen=True)
-class Predictors:
+class Predictors(Struct, frozen=True, dict=True):
     """Columns of float64, and for each its number of levels if it is an unordered factor, or 0."""
 
     columns: Sequence[Floats]

@@ -1,16 +1,15 @@
 """Each variable's rows in a few bins of about equal size, for testing the variable as a whole."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from arftool.arrays import Bools, Floats, Ints
 from arftool.splitting.groups import in_order_of, merged_levels
 from arftool.splitting.nodes import Runs
 
 
-@dataclass(frozen=True)
-class Profiles:
+class Profiles(Struct, frozen=True):
     """Running totals at the edges of each segment's bins, shaped (bins + 2, segments).
 
     The first edge is 0, the last but one ends the observed values, and the last ends the missing
@@ -39,7 +38,7 @@ class Profiles:
 
     def of(self, segments: Ints | slice) -> "Profiles":
         """Those of some segments. `level_bins` stays whole."""
-        *by_segment, level_bins = vars(self).values()
+        *by_segment, level_bins = astuple(self)
         return Profiles(*(each[..., segments] for each in by_segment), level_bins)  # type: ignore[call-arg]
 
     def scaled(self, factors: Floats) -> "Profiles":

@@ -1,8 +1,8 @@
 """The search of a block of sorted columns: the best split of every node on each of them."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools, Floats, Ints, by_item, concatenated, run_starts, sizes_of
 from arftool.splitting.cuts import best_cuts, between_quantiles
@@ -14,8 +14,7 @@ from arftool.splitting.profiles import Profiles, profiles_of
 _NO_PROFILES = Profiles.none()
 
 
-@dataclass(frozen=True)
-class BestSplits:
+class BestSplits(Struct, frozen=True):
     """The best split in each segment, numbered column * nodes + node.
 
     It takes the node's sorted rows from `begin` to `end` (a cut begins at 0), and the missing

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec import structs
 
 import arftool
 from arftool.checks.sampling import folds, set_aside, shuffled
@@ -103,7 +104,7 @@ def test_a_saved_model_finds_its_design_again(draw, options, tmp_path):
     model = arftool.grow(file, response="y", out=tmp_path / "model.json", **options)
     loaded = arftool.load(tmp_path / "model.json")
     assert model.fit.subsets and loaded.fit == model.fit
-    for name, values in vars(model.dataset().design).items():
+    for name, values in structs.asdict(model.dataset().design).items():
         assert np.array_equal(getattr(loaded.dataset().design, name), values)
     assert loaded.validate(file).seen
     loaded.report(tmp_path / "report.pdf")

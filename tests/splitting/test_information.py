@@ -1,12 +1,11 @@
 """Rows of unequal information: against brute force, and against repeated rows."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from arftool.discovery.planning import predictors_of, tree_specs, with_defaults
 from arftool.growth.conditions import Conditions
@@ -67,7 +66,6 @@ def test_integer_weights_give_the_tree_of_repeated_rows(method, response, option
         assert (selected(rules[leaf], data.columns) == (weighted.resting == leaf)).all()
 
 
-@dataclass(frozen=True)
 class Counts(Mean):
     """Events over an exposure, which `weights` holds: u = y − rate·e, and v = rate·e."""
 

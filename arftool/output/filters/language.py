@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from arftool.model.schema import UNKNOWN, Spelling, Stored, Variable
 from arftool.readers.text.durations import FULL, HOURS, MINUTES
@@ -11,8 +12,7 @@ CLOCK_UNITS = {FULL: (3600, 60, 1), HOURS: (3600, 60), MINUTES: (60, 1)}
 """For each pattern of a duration, the seconds in one of each of its parts."""
 
 
-@dataclass(frozen=True)
-class Joined:
+class Joined(Struct, frozen=True):
     """Tests that must all hold, or of which one must."""
 
     every: bool

@@ -1,11 +1,12 @@
 """Conditional plots: the response over one or two variables, in panels by others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import product
 from math import ceil, prod
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.arrays import Bools
 from arftool.model.condition import selected
@@ -31,8 +32,7 @@ CLEARANCE = 2.6
 """A dot's centre is kept this many points from a subset's outline."""
 
 
-@dataclass(frozen=True)
-class Panel:
+class Panel(Struct, frozen=True):
     title: Title
     outcome: Plotted
     rows: Bools

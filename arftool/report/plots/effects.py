@@ -1,9 +1,9 @@
 """A comparison along the variables of a subset: each arm's response, and the effect."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats
 from arftool.model.condition import Condition, selected, value_text
@@ -25,8 +25,7 @@ GROUP_ROWS = 60
 MOST_GROUPS = 7
 
 
-@dataclass(frozen=True)
-class Steps:
+class Steps(Struct, frozen=True):
     """Rows in a few groups along a variable, each wholly inside or outside its condition."""
 
     axis: Axis

@@ -1,9 +1,9 @@
 """Which variables of a plot go on its axes, and how the others cut it into panels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools
 from arftool.errors import UsageError
@@ -22,8 +22,7 @@ Facet = list[tuple[str, Bools]]
 """Panels that share out the rows, each with its title."""
 
 
-@dataclass(frozen=True)
-class View:
+class View(Struct, frozen=True):
     """`x` against `y`, or against the response if there is no `y`."""
 
     x: int

@@ -1,8 +1,9 @@
 """Panels that share their axes, with every label measured before it is given room."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import ceil
+
+from msgspec import Struct
 
 from arftool.report import fonts, theme
 from arftool.report.keys import KEY_HEIGHT
@@ -17,8 +18,7 @@ WIDEST_TICK = 78.0
 MOST_HEIGHT = 580.0
 
 
-@dataclass(frozen=True)
-class Title:
+class Title(Struct, frozen=True):
     """A panel's heading, and lines of figures under it."""
 
     names: Sequence[str] = ()

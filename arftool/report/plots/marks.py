@@ -1,10 +1,10 @@
 """The response drawn into one panel: as a trend along x, or as colour over x and y."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats
 from arftool.inference.smoothing import Estimates, by_position, smoothed
@@ -31,8 +31,7 @@ _MEAN = dot(theme.BLUE, 4.5)
 _HOLLOW = "#8fa9c4"
 
 
-@dataclass(frozen=True)
-class Plotted:
+class Plotted(Struct, frozen=True, dict=True):
     """The response, or the rate of its level `target`, with the words for it."""
 
     response: Outcome
@@ -78,8 +77,7 @@ class Plotted:
         return PALEST + (1 - PALEST) * ((values - low) / (high - low or 1)).clip(0, 1)
 
 
-@dataclass(frozen=True)
-class Trend:
+class Trend(Struct, frozen=True):
     """The response of some rows along one axis: a curve, dots with intervals, or both."""
 
     outcome: Plotted

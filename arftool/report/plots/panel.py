@@ -1,9 +1,10 @@
 """One panel of a plot: its two axes, and marks that are placed by their values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from arftool.arrays import Floats
@@ -19,8 +20,7 @@ _MIDDLE = 0.33 * theme.SMALLEST
 """From a line's baseline to the middle of its figures."""
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Struct, frozen=True):
     label: str
     ticks: Ticks
     limits: tuple[float, float] = (0.0, 1.0)
@@ -78,8 +78,7 @@ class Axis:
         return cls(label, round_ticks(*limits, 6, terms), limits)
 
 
-@dataclass(frozen=True)
-class Panel:
+class Panel(Struct, frozen=True):
     """Nothing is clipped, so what is drawn must lie within the axes' limits."""
 
     picture: Picture

@@ -1,9 +1,9 @@
 """Axes for any variable: each maps its values to positions from 0 to 1."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats
 from arftool.model.condition import Condition, value_text
@@ -25,8 +25,7 @@ Ticks = list[tuple[float, str]]
 Stretch = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(Struct, frozen=True):
     """`values` are the distinct ones, in increasing order, and `positions` are theirs."""
 
     label: str

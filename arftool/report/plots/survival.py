@@ -1,9 +1,9 @@
 """Kaplan–Meier curves, with censoring marks and the numbers at risk."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from arftool.arrays import Bools, Floats, thinned
 from arftool.inference.survival import KaplanMeier, Times
@@ -20,8 +20,7 @@ _HEIGHT, _LEFT, _GAP = 125.0, 44.0, 34.0
 _CENSORED = Pen(theme.INK, 0, marker="|", size=4)
 
 
-@dataclass(frozen=True)
-class Curve:
+class Curve(Struct, frozen=True):
     """Some rows, and how to draw them."""
 
     name: str

@@ -1,9 +1,9 @@
 """Several models side by side."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from arftool.arrays import Bools
 from arftool.model.analysis import Analysis, Ensemble, Fit

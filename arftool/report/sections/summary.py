@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from arftool.model.analysis import Analysis, Fit
 from arftool.model.effects import Group

@@ -1,8 +1,9 @@
 """Simple tree and Full tree."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from arftool.model.analysis import Analysis
 from arftool.model.tree import Tree

@@ -1,6 +1,6 @@
 """A model on rows that it never saw: held out, or new."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from arftool.model.analysis import Analysis, Fit
 from arftool.model.findings import SubsetCheck, Validation

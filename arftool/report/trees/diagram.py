@@ -1,7 +1,8 @@
 """What a tree diagram shows: which nodes, hanging from which, and the words in each box."""
 
-from dataclasses import dataclass
 from math import inf, isclose, isfinite
+
+from msgspec import Struct
 
 from arftool.model.analysis import Analysis
 from arftool.model.condition import merged
@@ -20,8 +21,7 @@ JUNK_KEY = f"{JUNK_MARK} The split does not clearly beat predictors of pure nois
 _STEADY_ROWS = 40
 
 
-@dataclass(frozen=True)
-class Card:
+class Card(Struct, frozen=True):
     """The content of one box."""
 
     number: int
@@ -39,8 +39,7 @@ class Card:
     link: str | None = None
 
 
-@dataclass(frozen=True)
-class Diagram:
+class Diagram(Struct, frozen=True):
     root: int
     cards: dict[int, Card]
     children: dict[int, list[int]]

@@ -1,8 +1,10 @@
 """Tree diagrams as pictures: boxes measured, placed and then drawn."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arftool.report import fonts, theme
 from arftool.report.keys import KEY_HEIGHT, OUTLINE, Key
@@ -21,8 +23,7 @@ SMALL_TREE = 12
 """A tree of no more nodes than this is set in larger type."""
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(Struct, frozen=True):
     text: str
     colour: str = theme.INK
     bold: bool = False
@@ -30,8 +31,7 @@ class Row:
     """A finding that shares the line, set to the right."""
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(Struct, frozen=True):
     """A card wrapped to a width: words on the edge, rows of text, and a shaded foot."""
 
     edge: tuple[str, ...]

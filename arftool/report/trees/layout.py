@@ -1,10 +1,12 @@
 """Where the boxes of a tree go. Pure geometry: x runs right and y runs down."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from statistics import median
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 Line = list[tuple[float, float]]
 Size = tuple[float, float]
@@ -22,8 +24,7 @@ WIDE = 200.0
 FEWEST_RUNGS = 5
 
 
-@dataclass(frozen=True)
-class Rectangle:
+class Rectangle(Struct, frozen=True):
     left: float
     top: float
     width: float
@@ -47,8 +48,7 @@ class Rectangle:
         return [(xs[0], ys[0]), (xs[1], ys[0]), (xs[1], ys[1]), (xs[0], ys[1])]
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Struct, frozen=True, dict=True):
     root: int
     children: Mapping[int, Sequence[int]]
     rows: Mapping[int, int]
@@ -76,8 +76,7 @@ class Shape:
         return path
 
 
-@dataclass(frozen=True)
-class TreeLayout:
+class TreeLayout(Struct, frozen=True):
     boxes: dict[int, Rectangle]
     edges: list[Line]
     wrap: float

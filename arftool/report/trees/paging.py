@@ -1,8 +1,9 @@
 """Cutting a tree that is too large for a page into parts that each fit one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from arftool.report.trees.layout import Shape, Size, TreeLayout, arrange
 
@@ -10,8 +11,7 @@ MOST_BOXES = 90
 """No page holds more, which spares laying out a large subtree to find that it does not fit."""
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     root: int
     layout: TreeLayout
     continued: frozenset[int]
