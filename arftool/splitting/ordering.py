@@ -98,22 +98,27 @@ class Ordering:
     def of_rows(
         cls, predictors: Predictors, variables: Ints, rows: Ints, starts: Ints
     ) -> "Ordering":
-        """For any nodes, each with its own variables if need be."""
-        ranks, tied_columns = predictors.ranks
-        sizes, bits = sizes_of(starts), len(rows).bit_length()
-        offsets = variables * ranks.shape[1]
+        """For any nodes, each with its own variables if need be.
+
+        One sort serves all nodes. A row's key holds its node, its rank and its place in the node.
+        A small node needs few bits for that place, so keys often fit in 32, which sort twice as fast.
+        """
+        (ranks, tied_columns), sizes = predictors.ranks, sizes_of(starts)
+        bits = np.frexp(sizes - 1)[1].astype(np.int64)
+        bases = starts_of(predictors.missing_rank + 1 << bits)
+        kind = np.promote_types(np.min_scalar_type(bases[-1]), np.uint32)
+        shifts, base = (each.astype(kind).repeat(sizes) for each in (bits, bases[:-1]))
+        firsts, offsets = starts[:-1].repeat(sizes), variables * ranks.shape[1]
         offsets = offsets.repeat(sizes, axis=1) if offsets.shape[1] > 1 else offsets
-        keys = np.left_shift(ranks.take(offsets + rows), bits, dtype=np.int64)
-        keys |= np.arange(len(rows))
-        node_shift = bits + predictors.missing_rank.bit_length()
-        nodes_at_once = 1 << (63 - node_shift)
-        keys |= (np.arange(len(sizes)) % nodes_at_once << node_shift).repeat(sizes)
-        for low, high in pairwise([*starts[:-1:nodes_at_once], len(rows)]):
-            keys[:, low:high].sort(axis=1)
+        keys = ranks.take(offsets + rows, mode="wrap").view(np.uint32) << shifts
+        keys += base + (np.arange(len(rows)) - firsts).astype(kind)
+        keys.sort(axis=1)
         tied = tied_columns[variables].any()
-        sorted_ranks = [(each >> bits).astype(ranks.dtype) if tied else None for each in keys]
-        keys &= (1 << bits) - 1
-        return cls(predictors, variables, keys, sorted_ranks)
+        in_order = [(x - base >> shifts).astype(ranks.dtype) if tied else None for x in keys]
+        keys &= (1 << shifts) - 1
+        return cls(
+            predictors, variables, np.add(keys, firsts, dtype=np.int64, casting="unsafe"), in_order
+        )
 
     def move(self, move: Move) -> None:
         """Follow the rows. The work is done with the next search, while a block is in the cache."""
