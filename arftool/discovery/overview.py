@@ -34,14 +34,13 @@ def variable_tests(
     )
     strongest, p = table.argmin(axis=0), table.min(axis=0)
     used = list(dict.fromkeys(each.variable for subset in subsets for each in subset.rule))
-    idle, instead = np.setdiff1d(np.flatnonzero(p <= alpha), used), dict[int, int | None]()
+    idle = [each for each in np.flatnonzero(p <= alpha).tolist() if each not in used]
+    instead: dict[int, int | None] = {}
     for index in set(strongest[idle].tolist()):
         outcome = tested(whole.target(roots[index][0]))
         scores, sorter = outcome.refinement_scores(), Sorter(data.columns)
         stand_ins = StandIns(ScoredRows(sorter, data.schema.predictors, outcome, scores, 1, True))
-        instead |= {
-            x: stand_ins.for_which(x, used) for x in idle[strongest[idle] == index].tolist()
-        }
+        instead |= {x: stand_ins.for_which(x, used) for x in idle if strongest[x] == index}
     return tuple(
         VariableTest(roots[index][1].shape(variable), float(p[variable]), instead.get(variable))
         for variable, index in enumerate(strongest.tolist())

@@ -41,11 +41,9 @@ class RootTests(Struct, frozen=True):
         begin, end = profiles.rows[tests.best(terms.first), each], profiles.rows[end_bin, each]
         sloping = (tests.kind == TREND) & (terms.trend_z**2 >= _NEARLY * terms.z.max(axis=0) ** 2)
         unbounded = (begin == end) | (end - begin == profiles.rows[-2])
-        shapes = np.select(
-            [profiles.factor, unbounded, sloping, tests.kind == INTERVAL],
-            ["levels", "missing", "trend", "interval"],
-            "cut",
-        )
+        shapes = np.full(len(each), "cut", object)
+        shapes[tests.kind == INTERVAL], shapes[sloping] = "interval", "trend"
+        shapes[unbounded], shapes[profiles.factor] = "missing", "levels"
         owner, code = tests.found.levels[:2]
         chosen, variables = profiles.level_bins < end_bin[owner], tests.ordering.variables[:, 0]
         slot, root = np.divmod(owner[chosen], roots)

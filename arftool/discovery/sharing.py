@@ -35,7 +35,7 @@ class Inheritance(Struct, frozen=True):
     def packed(self, weak: Floats, p_adjusted: Floats) -> Floats:
         """For the grower to hand to the children of splits that have these figures."""
         chain = np.concatenate([np.maximum(self.chain, p_adjusted), p_adjusted[None]])
-        return np.vstack([self.root_size, weak, chain.reshape(-1, len(weak))])
+        return np.array([self.root_size, weak, *chain.reshape(-1, len(weak))])
 
     def adjusted(self, log_p: Floats, target: int, max_depth: int | None) -> Floats:
         """The adjusted p-values of splits whose `log_p` allows for all else at their depth."""

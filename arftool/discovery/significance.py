@@ -55,7 +55,7 @@ class Tester(Struct, frozen=True):
             made = significant | ((first_term >= WEAK_SPLIT) & (weak < WEAK_LEVELS))
             weak = np.where(significant, 0, weak + 1)
         for_children = inherited.packed(weak, p_adjusted)
-        return Decisions(made, np.vstack([z, p_adjusted]), for_children, splits[0].instead)
+        return Decisions(made, np.concatenate([z, p_adjusted]), for_children, splits[0].instead)
 
     def _test(
         self,

@@ -43,7 +43,7 @@ def split_tests(
     node = np.array([higher if each == sign else inside + other - higher for each in wanted])
 
     def spread(values: np.ndarray) -> np.ndarray:
-        return np.broadcast_to(values, node.shape).ravel()
+        return np.full(node.shape, values).ravel()
 
     signs, z = spread(np.array(wanted)[:, None, None]), spread(np.abs(inside_z))
     size = spread(nodes.n[parent])

@@ -81,7 +81,7 @@ class VariableTests(Struct, frozen=True, dict=True):
         positions = self._by_bin(segments, profiles).reshape(-1, size) - self.outcome.starts[node]
         scores = np.empty(positions.shape)
         ordered = by_bin.T.ravel().repeat(np.diff(rows, axis=0).T.ravel()).reshape(-1, size)
-        np.put_along_axis(scores, positions, ordered, axis=1)
+        scores[np.arange(len(scores))[:, None], positions] = ordered
         scores = scores[profiles.values[-1] > 1]
         scores -= scores.mean(axis=1, keepdims=True)
         scores /= np.sqrt((scores * scores).sum(axis=1, keepdims=True) + 1e-9)
@@ -117,7 +117,7 @@ class VariableTests(Struct, frozen=True, dict=True):
 
     def best(self, table: np.ndarray) -> np.ndarray:
         """Of an array shaped (kinds, segments), the entries for the candidates of that kind."""
-        return np.take_along_axis(table, self.kind[None], axis=0)[0]
+        return table[self.kind, np.arange(len(self.uneven))]
 
     def confirm(self, segments: Ints) -> None:
         """Test these segments again, on their rows."""
@@ -182,8 +182,10 @@ class VariableTests(Struct, frozen=True, dict=True):
         """The positions of each segment's rows in turn, in the order of its bins."""
         slot, node = np.divmod(segments, len(self.outcome.sizes))
         offsets, numeric = self.ordering.offsets(slot) + self.outcome.starts[node], ~profiles.factor
+        if numeric.all():
+            return self.ordering.positions(ranges(offsets, profiles.rows[-1]))
         owner, _, before, count, _ = self.found.levels
-        wanted = np.flatnonzero(np.isin(owner, segments)) if len(owner) else owner
+        wanted = np.flatnonzero(np.isin(owner, segments))
         place = np.append(np.flatnonzero(numeric), segments.searchsorted(owner[wanted]))
         none = np.zeros(np.count_nonzero(numeric), np.int64)
         order = np.lexsort((np.append(none, profiles.level_bins[wanted]), place))

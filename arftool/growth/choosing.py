@@ -7,7 +7,7 @@ has INSIDE (the chosen levels) and BELOW (the others), and an interval may have 
 import numpy as np
 from msgspec import Struct
 
-from arftool.arrays import Bools, Floats, Ints, run_starts, starts_of
+from arftool.arrays import Bools, Floats, Ints, run_starts, sizes_of, starts_of
 from arftool.splitting.binned import BinnedSearch
 from arftool.splitting.cuts import first_quantile
 from arftool.splitting.nodes import ScoredNodes
@@ -110,14 +110,16 @@ def children_of(
     picks: ChosenSplits, scored: ScoredNodes, ordering: Ordering | BinnedSearch
 ) -> Children:
     """Each child is made of pieces of its parent's sorted rows, so no value is compared again."""
-    numeric = np.flatnonzero(~picks.factor[: picks.winners])
-    edges = [picks.begin[numeric], picks.end[numeric], picks.observed[numeric]]
-    firsts = np.concatenate([np.zeros_like(numeric), *edges])
-    lengths = np.concatenate([*edges, scored.sizes[picks.node[numeric]]]) - firsts
-    parts = np.append(np.repeat([BELOW, INSIDE, ABOVE], len(numeric)), picks.missing_part[numeric])
-    pieces = np.array([np.tile(numeric, 4), firsts, lengths, parts])
+    (numeric,) = (~picks.factor[: picks.winners]).nonzero()
+    edges = [0 * picks.node, picks.begin, picks.end, picks.observed, scored.sizes[picks.node]]
+    bounds, pieces = np.array(edges)[:, numeric], np.empty((4, 4, len(numeric)), np.int64)
+    # Each of a numeric split's four pieces has its pick, first place, length and part.
+    pieces[0], pieces[1], pieces[2] = numeric, bounds[:-1], sizes_of(bounds)
+    pieces[3, :3], pieces[3, 3] = [[BELOW], [INSIDE], [ABOVE]], picks.missing_part[numeric]
     by_level = picks.levels[[0, 2, 3, 4]]
-    pieces = np.concatenate([pieces, by_level[:, by_level[0] < picks.winners]], axis=1)
+    pieces = np.concatenate(
+        [pieces.reshape(4, -1), by_level[:, by_level[0] < picks.winners]], axis=1
+    )
     pieces = pieces[:, pieces[2] > 0]
     keys = pieces[3] * picks.winners + pieces[0]
     order = keys.argsort(kind="stable")
@@ -162,14 +164,14 @@ def _best_slots(
         valid = table[forced] > -np.inf
         return order[slots[valid]], nodes[valid], int(valid.sum())
     table[table <= scored.tolerance] = -np.inf
-    picked = []
+    picked = np.full((scored.rules.keep, len(nodes)), -1)
     if given is not None:
-        picked.append(np.divmod(given, len(nodes)))
-        table[order.argsort()[picked[0][0]], picked[0][1]] = -np.inf
-    for _ in range(scored.rules.keep - len(picked)):
+        slot, node = np.divmod(given, len(nodes))
+        picked[0, node] = order.argsort()[slot]
+        table[picked[0, node], node] = -np.inf
+    for place in range(given is not None, scored.rules.keep):
         best = table.max(axis=0)
         slots = (table >= best - scored.margin(best)).argmax(axis=0)
-        picked.append((order[slots][best > -np.inf], nodes[best > -np.inf]))
-        table[slots, nodes] = -np.inf
-    slot, node = np.concatenate(picked, axis=1)
-    return slot, node, len(picked[0][0])
+        picked[place], table[slots, nodes] = np.where(best > -np.inf, slots, -1), -np.inf
+    places, node = (picked >= 0).nonzero()
+    return order[picked[places, node]], node, int(places.searchsorted(1))

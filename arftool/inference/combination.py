@@ -87,17 +87,15 @@ def terms_of(profiles: Profiles, skew: Floats, kurtosis: Floats, allowed: Allowe
     top = by_kind.max(axis=1)
     by_kind -= top[:, None]
     total = top + np.log(np.exp(np.maximum(by_kind, -40, out=by_kind), out=by_kind).sum(axis=1))
-    total -= np.log1p(
-        OVERLAP * np.log2(np.clip(profiles.values[-2], 2, bins) / 2) * ~profiles.factor
-    )
+    total -= np.log1p(OVERLAP * np.log2(profiles.values[-2].clip(2.0, bins) / 2) * ~profiles.factor)
     has_trend = (profiles.values[-2] > 2) & (top[0] > _NEVER / 2)
-    log_term = np.vstack([np.where(has_trend, log_trend, _NEVER), total])
+    log_term = np.array([np.where(has_trend, log_trend, _NEVER), *total])
     shares = SHARES * (log_term > _NEVER / 2) + 1e-300
     shares /= shares.sum(axis=0)
     shares[INTERVAL] /= allowed.signs
     # Of a factor's groups, the test of all levels points to the most extreme, whatever its weight.
     strongest = np.where(weights > _NEVER / 2, deviate, -np.inf).argmax(axis=0)
-    best = np.vstack([np.where(profiles.factor, strongest, best[0]), best])
+    best = np.array([np.where(profiles.factor, strongest, best[0]), *best])
     candidates = (z[best, each], deviate[best, each], first[best], end[best], missing[best])
     return Terms(log_term + np.log(shares), *candidates, slopes, trend_z, trend_deviate)
 
@@ -154,7 +152,7 @@ def _weights(
     start, finish = widths[first], widths[end - 1]
     valid = (start > 0) & (finish > 0) & (held >= allowed.min_size)
     valid &= size - held >= (1 if allowed.intervals else allowed.min_size)
-    interior, share = low & high, np.clip(held / size, 1e-9, 1 - 1e-9)
+    interior, share = low & high, (held / size).clip(1e-9, 1 - 1e-9)
     valid &= ~(low & factor) & (allowed.intervals | ~interior)
     weights = np.where(
         interior,
@@ -196,7 +194,11 @@ def _trend(
     squares = slopes * slopes * held
     slopes /= np.sqrt(np.maximum(squares.sum(axis=0) * size / (size - 1), 1e-12))
     z = (slopes * np.diff(profiles.sums[:-1], axis=0)).sum(axis=0)
-    lean = (slopes**3 * held).sum(axis=0) * skew * np.sqrt(profiles.information[-1] / size)
+    lean = (
+        (slopes * slopes * slopes * held).sum(axis=0)
+        * skew
+        * np.sqrt(profiles.information[-1] / size)
+    )
     correlation = np.minimum(z * z / (size - 1), 0.5)  # a small node's tail is lighter than normal
     lighter = np.sqrt(1 + correlation / 2 - 1.5 / np.maximum(size, 3))
     deviate = skew_corrected(np.abs(z) * lighter, lean * np.sign(z))

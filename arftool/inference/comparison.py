@@ -113,6 +113,6 @@ def compare_events(
 
 def shape_of(standardised: Floats, starts: Ints) -> tuple[Floats, Floats]:
     """Each node's skewness and excess kurtosis."""
-    squares, sizes = standardised * standardised, np.diff(starts)
+    squares, sizes = standardised * standardised, sizes_of(starts)
     cubes, fourths = (np.add.reduceat(squares * x, starts[:-1]) for x in (standardised, squares))
     return cubes / sizes, fourths / sizes - 3

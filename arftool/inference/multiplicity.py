@@ -36,7 +36,7 @@ class Candidates(Struct, frozen=True):
 def log_tries(candidates: Candidates, z: Floats | float, intervals: bool) -> Floats:
     """For splits whose own p-values are those of a normal deviate `z`."""
     size, inside, distinct = candidates.size, candidates.inside, candidates.distinct
-    span = np.clip(candidates.span, 1, np.maximum(distinct - 1, 1))
+    span = np.maximum(np.minimum(candidates.span, distinct - 1), 1)
     smaller = np.maximum(np.minimum(span, distinct - span), 1)
     mirrored = np.log(np.where(2 * smaller < distinct, 2, 1))
     shortest = np.where(candidates.factor | intervals, 1, candidates.shortest)
@@ -80,9 +80,8 @@ def effective_variables(correlations: Floats, log_p: float) -> float:
     threshold = deviate_of(np.array(log_p)).item()
     alike = np.minimum(np.abs(correlations), 1 - 1e-9) ** np.array([1.25, 6])[:, None, None]
     z = (threshold - alike * (threshold + 1 / (threshold + 1))) / np.sqrt(1 - alike * alike)
-    together = np.tensordot(
-        [0.7, 0.3], 1 / (1 + np.exp(np.minimum(z * (1.6 + 0.07 * z * z), 50))), 1
-    )
+    trends, others = 1 / (1 + np.exp(np.minimum(z * (1.6 + 0.07 * z * z), 50)))
+    together = 0.7 * trends + 0.3 * others
     np.fill_diagonal(together, 0)
     # The mean of 1 / (1 + N) is the integral of N's generating function from 0 to 1.
     points, weights = _QUADRATURE

@@ -110,7 +110,7 @@ class Scoring(Struct, frozen=True, dict=True):
         if statistics == "spread":
             values = np.concatenate([values, values * values - 1])
         # A response far from zero has lost digits, and its ties must still be seen as ties.
-        noise = np.minimum(4 * np.finfo(float).eps * np.abs(figures.mean) / figures.sd, 1e-4)
+        noise = np.minimum(4 * math.ulp(1.0) * np.abs(figures.mean) / figures.sd, 1e-4)
         return self._weighted_scores(values, noise)
 
     def totals(self, values: np.ndarray) -> Floats:

@@ -18,11 +18,13 @@ _LARGEST_EXACT = 2**53
 
 
 def read_dataframe(frame: pd.DataFrame, notes: list[str]) -> Table:
-    names, row_names = column_names([str(name) for name in frame.columns], notes)
+    headings = frame.columns.tolist()
+    names, row_names = column_names(list(map(str, headings)), notes)
     labels, value_labels = (_mapping(frame.attrs.get(key)) for key in ("labels", "value_labels"))
 
     def load(wanted: Sequence[str], verbatim: Collection[str]) -> list[Column]:
-        bare = pd.DataFrame(frame, copy=False)  # pandas would copy `attrs` for every column
+        # pandas would copy `attrs` for every column
+        bare = pd.DataFrame(frame, copy=False) if frame.attrs else frame
         series = dict(zip(names, (values for _, values in bare.items()), strict=True))
         columns = [_column(name, series[name]) for name in wanted]
         if not labels and not value_labels:
@@ -39,7 +41,7 @@ def read_dataframe(frame: pd.DataFrame, notes: list[str]) -> Table:
             for column in columns
         ]
 
-    return Table(names, load, row_names=row_names, headings=list(map(_heading, frame.columns)))
+    return Table(names, load, row_names=row_names, headings=list(map(_heading, headings)))
 
 
 def _heading(name: Any) -> Any:

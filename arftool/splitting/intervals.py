@@ -139,7 +139,7 @@ class _Pyramid:
         self._sums, self._extreme = sums, extreme
         self._tiers: list[Ints] = []
         if height > STORED_TIER:
-            firsts = np.arange(-1, len(sums), 1 << STORED_TIER).clip(0)
+            firsts = np.maximum(np.arange(-1, len(sums), 1 << STORED_TIER), 0)
             self._tiers.append(extreme.reduceat(sums, firsts))
             self._tiers[0][0] = extreme(self._tiers[0][0], 0)
         for _ in range(STORED_TIER + 1, height):
@@ -151,7 +151,9 @@ class _Pyramid:
     def of(self, tier: int, blocks: Ints) -> Ints:
         if tier >= STORED_TIER:
             return self._tiers[tier - STORED_TIER].take(blocks, mode="clip")
-        places = np.add.outer(np.arange(-1, (1 << tier) - 1), blocks << tier)
+        if not tier:
+            return self._sums.take(blocks - 1, mode="wrap")
+        places = np.arange(-1, (1 << tier) - 1)[:, None, None] + (blocks << tier)
         return self._extreme.reduce(self._sums.take(places, mode="wrap"))
 
 

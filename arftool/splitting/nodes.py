@@ -102,9 +102,11 @@ class ScoredNodes(Struct, frozen=True, dict=True):
     def untied_runs(self, columns: int) -> "Runs":
         """The runs of columns in which every row has its own value. Such columns share them."""
         if columns not in self.untied:
-            sizes = np.tile(self.sizes, columns)
-            nodes = np.tile(np.arange(len(self.sizes)), columns)
-            left = ranges(np.ones_like(sizes), sizes)
+            nodes = np.arange(columns * len(self.sizes)) % len(self.sizes)
+            sizes = self.sizes[nodes]
+            left = np.concatenate(
+                [ranges(np.ones(len(self.sizes), np.int64), self.sizes)] * columns
+            )
             self.untied[columns] = Runs(self, starts_of(sizes), nodes, left)
         return self.untied[columns]
 
@@ -126,7 +128,9 @@ class ScoredNodes(Struct, frozen=True, dict=True):
         self._leaders[:] = [self._leading(scores.reshape(-1, len(self.sizes)))]
 
     def _leading(self, table: Floats) -> Floats:
-        return np.sort(np.concatenate([self._leaders[0], table]), axis=0)[len(table) :]
+        both = np.concatenate([self._leaders[0], table])
+        both.sort(axis=0)
+        return both[len(table) :]
 
     @lazy
     def _leaders(self) -> list[Floats]:

@@ -101,7 +101,7 @@ class Ordering:
         """For any nodes, each with its own variables if need be.
 
         One sort serves all nodes. A row's key holds its node, its rank and its place in the node.
-        A small node needs few bits for that place, so keys often fit in 32, which sort twice as fast.
+        A small node needs few bits for that place, so keys often fit in 32, which sort sooner.
         """
         (ranks, tied_columns), sizes = predictors.ranks, sizes_of(starts)
         bits = np.frexp(sizes - 1)[1].astype(np.int64)
@@ -151,17 +151,17 @@ class Ordering:
         if scored.rules.criterion.intervals:
             # Its many small calls pay for more columns at once, as far as memory allows.
             tied = any(block.ranks is not None for block in self._blocks)
-            cells = int(np.clip(self._cells // (20 if tied else 6), cells, 4 * cells))
+            cells = min(max(self._cells // (20 if tied else 6), cells), 4 * cells)
         shared = rows * slots > _SHARED * BLOCK_CELLS
         width = min(cells // rows, -(-slots // 2) if shared else slots)
         if width >= 2 * self._width and rows <= BLOCK_CELLS:
             self._widen(width, workers)
         factor = self.predictors.levels[self.variables] > 0
-        factor = np.broadcast_to(factor, (slots, len(scored.sizes)))
+        factor = factor.repeat(len(scored.sizes) // factor.shape[1], axis=1)
 
         def search_block(block: _Block) -> BestSplits:
             keys, missing = self._follow(block), self.predictors.missing_rank
-            found = scan(scored, keys, block.ranks, factor[block.slots].flatten(), missing)
+            found = scan(scored, keys, block.ranks, factor[block.slots].ravel(), missing)
             if scored.rules.criterion.intervals:
                 scored.post(found.score)
             return found

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 
-from arftool.arrays import Bools, Floats, Ints, chunks
+from arftool.arrays import Bools, Floats, Ints, chunks, run_edges
 
 
 class Predictors(Struct, frozen=True, dict=True):
@@ -58,9 +59,9 @@ class Predictors(Struct, frozen=True, dict=True):
         """The value of `variables[i]` in each of `rows[..., i]`; NaN where the row is -1."""
         values = np.empty(rows.shape)
         order = variables.argsort(kind="stable")
-        used, firsts = np.unique(variables[order], return_index=True)
-        for variable, places in zip(used, np.split(order, firsts[1:]), strict=False):
-            values[..., places] = self.columns[variable][rows[..., places]]
+        for first, end in pairwise(run_edges(variables[order]).tolist() if len(order) else ()):
+            places = order[first:end]
+            values[..., places] = self.columns[variables[order[first]]][rows[..., places]]
         values[rows < 0] = np.nan
         return values
 
@@ -97,6 +98,8 @@ def sort_values(values: Floats) -> tuple[Ints, Ints, int]:
         np.less_equal(differences, row_mask, out=alike[1:][chunk])
     order &= row_mask
     (unsure,) = (alike[1:] | alike[:-1]).nonzero()
+    if not len(unsure):
+        return order, unsure, observed
     rows = order.take(unsure)
     whole = ordinals(values.take(rows), observed < len(values))
     if (whole[:-1] > whole[1:]).any():

@@ -78,7 +78,7 @@ def _at_edges(runs: Runs, sums: Ints, gapped: Bools) -> tuple[Ints, Ints, Floats
     last, step, before = final - gapped, np.arange(bins + 1)[:, None], runs.rows_before(first)
     wanted = before + (runs.rows_before(last) - before) * step // bins
     nearest = np.where(last - first > bins, runs.nearest(wanted), np.minimum(first + step, last))
-    places = np.vstack([nearest, final])
+    places = np.concatenate([nearest, final[None]])
     rows = runs.rows_before(places) - before
     return rows, places - first, *_in_units(runs, sums[:, places - 1], rows, runs.nodes)
 
