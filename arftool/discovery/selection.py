@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arftool.arrays import Bools, Ints
+from arftool.arrays import Bools, Ints, index_type
 from arftool.discovery.refinement import DILUTION_Z, halves, refined
 from arftool.discovery.scored_rows import ScoredRows
 from arftool.discovery.simplifying import simplified
@@ -114,6 +114,7 @@ def _measured(seed: Seed, rule: Rule, inside: Bools, scored: ScoredRows) -> Find
     variance = scored.about(variables_of(rule)).variance(whole)
     distance = (own.mean - whole.mean) * math.sqrt(own.weight / variance)
     z = distance * math.sqrt((whole.weight - 1) / max(whole.weight - own.weight, 1e-9))
+    rows = rows.astype(index_type(len(inside)))
     return Finding(seed, rule, rows, own.mean, distance, z < min(STANDS_OUT_Z, seed.z - 1e-3))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arftool.arrays import CHUNK, Bools, Floats, Ints, index_type
+from arftool.arrays import Bools, Floats, Ints, index_type
 from arftool.splitting.predictors import ranks_in_order
 
 _MANY_ROWS = 20_000
@@ -32,7 +32,7 @@ class Sorter:
             return rows.take(order), ranks, observed
         if variable not in self._sorted:
             order, ranks, observed = ranks_in_order(column)
-            narrow = index_type(len(order)) if len(order) > CHUNK else np.int64
+            narrow = index_type(len(order)) if len(order) > _MANY_ROWS else np.int64
             self._sorted[variable] = order.astype(narrow, copy=False), ranks, observed
         order, ranks, observed = self._sorted[variable]
         if count == len(pool):

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arftool.arrays import Bools, Floats, Ints, indexes, ranges, taken
+from arftool.arrays import Bools, Floats, Ints, count, indexes, ranges, taken
 from arftool.workers import lazy
 
 _NEAR = 1e-10
@@ -130,7 +130,9 @@ class KaplanMeier(Struct, frozen=True, dict=True):
     def _greenwood(self) -> Floats:
         events, at_risk = self._totals
         left = at_risk - events
-        return np.where(left > 1e-9, events / np.maximum(at_risk * left, 1e-300), 0)
+        left[left <= 1e-9] = np.inf
+        left *= at_risk
+        return np.divide(events, left, out=left)
 
     def _areas(self, horizon: float) -> Floats:
         """Under the curve up to the horizon, from the start and from each event time."""
@@ -144,7 +146,7 @@ def log_hazard_ratio(times: Times, first: Bools) -> tuple[float, float] | None:
     If one group has no event while both are at risk, each is given half an event more.
     """
     odds, each, observed, others = _risk_sets(times, first)
-    if not len(odds):
+    if not observed + others:
         return None
     expected = (each * odds / (1 + odds)).sum()
     ratio = (observed + 0.5) / (others + 0.5) * (observed + others - expected) / expected
@@ -166,17 +168,14 @@ def _risk_sets(times: Times, first: Bools) -> tuple[Floats, Floats, float, float
     the event's weight. Then the events of each group."""
     (events, at_risk), (d1, n1) = times.totals, times.part(first).totals
     tied, n0 = times.weighted(None).totals[0], at_risk - n1
-    (at,) = ((events > 0) & (n1 > 1e-9) & (n0 > 1e-9)).nonzero()
-    events, d1, n1, n0, tied = (taken(each, at) for each in (events, d1, n1, n0, tied))
-    d0 = np.maximum(events - d1, 0)
-    observed, others = d1.sum(), d0.sum()
+    both = count(np.logical_and.accumulate((n1 > 1e-9) & (n0 > 1e-9)))
+    events, d1, n1, n0, tied = (each[:both] for each in (events, d1, n1, n0, tied))
+    observed, others = d1.sum(), np.maximum(events - d1, 0).sum()
     if tied.max(initial=0) > 1:  # Efron lets tied events leave the risk set a share at a time.
-        counts = np.rint(tied).astype(np.int64)
+        counts, tied = np.rint(tied).astype(np.int64), np.maximum(tied, 1)
+        d1, events, n0, n1 = (x.repeat(counts) for x in (d1 / tied, events / tied, n0, n1))
         gone = ranges(0 * counts, counts)
-        d0, d1, events, n0, n1 = (
-            x.repeat(counts) for x in (d0 / tied, d1 / tied, events / tied, n0, n1)
-        )
-        n0, n1 = n0 - gone * d0, n1 - gone * d1
+        n0, n1 = n0 - gone * (events - d1), n1 - gone * d1
     return n1 / n0, events, float(observed), float(others)
 
 

@@ -6,7 +6,7 @@ measured on the data.
 
 import math
 from abc import abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -44,6 +44,10 @@ class Scored(Residuals, frozen=True, kw_only=True):
         starts, rows = np.array([0, len(scores)]), np.arange(len(scores))
         return {"values": scores, "starts": starts, "held": held, "rows": rows, "design": design}
 
+    def holds_all(self, count: int) -> bool:
+        """Whether these are all of so many rows, in order, so that columns need not be copied."""
+        return len(self) == count and bool((self.rows[1:] > self.rows[:-1]).all())
+
     def check(self, settings: Settings, name: str) -> None:
         refused = {
             "--method PURITY": settings.method == "PURITY",
@@ -73,9 +77,8 @@ class Scored(Residuals, frozen=True, kw_only=True):
         """For a subset that is set against the other rows."""
         estimate = self.effect_of(inside) or Estimate(0, 0)
         shift, near, far = (sign * estimate.error * each for each in optimism.of_contrast())
-        return self._measured(
-            inside, estimate.value, estimate.value + np.array([-shift, -near, far])
-        )
+        corrected = estimate.value + np.array([-shift, -near, far])
+        return self._measured(self.take(inside), self.take(~inside), estimate.value, corrected)
 
     def checked(self, inside: Bools) -> dict[str, Any]:
         effect = self._measure.effect(self.effect_of(inside))
@@ -96,11 +99,10 @@ class Scored(Residuals, frozen=True, kw_only=True):
         return super().columns(averages, response, by_tree, shares)
 
     def _measured(
-        self, inside: Bools, seen: float, corrected: Floats, **more: Any
+        self, own: Self, rest: Self, seen: float, corrected: Floats, **more: Any
     ) -> dict[str, Any]:
         """From the effect, and the corrected one with the ends of its interval."""
-        measure, own, rest = self._measure, self.take(inside), self.take(~inside)
-        groups = [own.group(), rest.group()]
+        measure, groups = self._measure, [own.group(), rest.group()]
         effect, best, *ends = map(measure.natural, [seen, *corrected.tolist()])
         more = {"rest_effect": None, "curves_cross": own.crosses(rest)} | more
         contrast = Contrast(

@@ -193,7 +193,7 @@ class Time(Scored, frozen=True, kw_only=True):
 
     @lazy
     def _own(self) -> Times:
-        return self.ranked.take(self.rows)
+        return self.ranked if self.holds_all(len(self.times)) else self.ranked.take(self.rows)
 
 
 def _family(times: Times, scale: Scale, horizon: float) -> Family:

@@ -171,7 +171,8 @@ class Treatment(Wrapping, frozen=True, kw_only=True):
         gap = sign * (corrected[0] - others.value)
         needed = len(self) * (_CONFIRMING_Z * (fair - others).error / gap) ** 2 if gap > 0 else None
         return self._measured(
-            inside,
+            own,
+            rest,
             (own.plain_effect() or nothing).value,
             corrected,
             rest_effect=self._measure.natural((rest.plain_effect() or nothing).value),

@@ -29,7 +29,7 @@ class Wrapping(Scored, frozen=True, kw_only=True):
     @lazy
     def observed(self) -> Outcome:
         """The response of these rows."""
-        return self.base.take(self.rows)
+        return self.base if self.holds_all(len(self.base)) else self.base.take(self.rows)
 
     @property
     def plain(self) -> Outcome:

@@ -132,7 +132,7 @@ def _explained(
     by_role, outcome, left_out = role_values(
         schema, own, {k: v for k, (_, v) in encoded.items()}, outcome
     )
-    present = outcome == outcome
+    present = outcome == outcome if np.isnan(outcome).any() else slice(None)
     by_role = {name: values[present] for name, values in by_role.items()}
     subgroups = tuple((encoded[name][0], encoded[name][1][present]) for name in roles.subgroups)
     rows, outcome = with_response(rows, outcome)
