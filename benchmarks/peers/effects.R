@@ -1,4 +1,4 @@
-# Rscript effects.R mob|watch|grf|ctree FILE...
+# Rscript effects.R mob|watch|grf|ctree|shallow_ctree FILE...
 # As study.R, for a treatment's effect: the rows with most benefit, or none unless the peer's test
 # passes at 0.05. A file has x0, x1, ..., trt, and y or else time and event. ctree takes no trt, and
 # gives the rows with the highest hazard.
@@ -81,10 +81,11 @@ by_grf <- function(study) {
     best_leaf(rpart(effect ~ ., frame, maxdepth = 2, minbucket = study$least, cp = 0.05, xval = 0)$where, frame$effect)
 }
 
-by_ctree <- function(study) {
-  tree <- ctree(Surv(time, event) ~ ., study$data)
+by_ctree <- function(study, ...) {
+  tree <- ctree(Surv(time, event) ~ ., study$data, ...)
   if (width(tree) > 1) best_leaf(predict(tree, type = "node"), residuals(coxph(study$y ~ 1)))
 }
+by_shallow_ctree <- function(study) by_ctree(study, minbucket = study$least, maxdepth = 2)
 
 peer <- get(paste0("by_", arguments[1]))
 for (file in arguments[-1]) {

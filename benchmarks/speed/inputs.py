@@ -11,8 +11,10 @@ Work = tuple[pd.DataFrame, dict[str, Any]]
 """The data and the options of an analysis."""
 
 
-def uniform(rows: int, columns: int = 20) -> tuple[pd.DataFrame, np.random.Generator]:
-    random = np.random.default_rng(rows)
+def uniform(
+    rows: int, columns: int = 20, seed: int = 0
+) -> tuple[pd.DataFrame, np.random.Generator]:
+    random = np.random.default_rng([rows, seed])
     return pd.DataFrame(random.random((columns, rows)).T, copy=False).add_prefix("x"), random
 
 
@@ -23,8 +25,8 @@ def friedman(rows: int) -> pd.DataFrame:
     return x.assign(y=y + random.normal(size=rows))
 
 
-def box(rows: int, columns: int = 20, lift: float = 0.4) -> pd.DataFrame:
-    x, random = uniform(rows, columns)
+def box(rows: int, columns: int = 20, lift: float = 0.4, seed: int = 0) -> pd.DataFrame:
+    x, random = uniform(rows, columns, seed)
     inside = x.x0.between(0.3, 0.65) & x.x1.between(0.25, 0.6)
     y = pd.Series(random.random(rows) < 0.2 + lift * inside, name="y", dtype=float)
     return pd.concat([x, y], axis=1)

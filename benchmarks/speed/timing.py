@@ -4,7 +4,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -20,6 +20,13 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
         work()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def in_turn(rounds: Iterable[dict[str, Callable[[], float]]]) -> tuple[float, dict[str, float]]:
+    """The median seconds of "arf" and of each peer. They take turns, so that a change in the
+    machine's pace falls on all alike."""
+    times = pd.DataFrame([{name: timed() for name, timed in each.items()} for each in rounds])
+    return times.pop("arf").median(), times.median().to_dict()
 
 
 def output_of(*command: object, given: str | None = None) -> str:

@@ -3,7 +3,7 @@
 import gzip
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import arftool
 from benchmarks.speed.inputs import box, friedman, half_rounded
-from benchmarks.speed.timing import in_python, in_r, on_trial, output_of, seconds
+from benchmarks.speed.timing import in_python, in_r, in_turn, on_trial, output_of, seconds
 from benchmarks.study.effects import BENEFITS, Design
 
 Row = tuple[str, float, dict[str, float]]
@@ -55,27 +55,43 @@ def cart(setup: Setup) -> Iterator[Row]:
     peers = {"scikit-learn": seconds(partial(tree.predict, x))}
     yield "predict, 1,000,000 rows, depth 10", predicting, peers
     frame = half_rounded(1_000_000)
-    ours, peers = seconds(partial(arftool.grow, frame, **DEEP)), {"rpart": in_r("deep", frame, 3)}
-    yield "CART, 1,000,000 × 20, half the columns rounded", ours, peers
-    noise, planted = (
-        seconds(partial(arftool.grow, box(1_000_000, lift=lift), method="CART"))
-        for lift in (0, 0.4)
-    )
-    yield "default CART, 1,000,000 × 20, noise", noise, {"arf, planted box": planted}
+    timed = {
+        "arf": partial(seconds, partial(arftool.grow, frame, **DEEP), 3),
+        "rpart": partial(in_r, "deep", frame, 1),
+    }
+    yield "CART, 1,000,000 × 20, half the columns rounded", *in_turn([timed] * 3)
+
+    def by_default(lift: float, seed: int) -> float:
+        return seconds(partial(arftool.grow, box(1_000_000, 20, lift, seed), method="CART"), 1)
+
+    lifts = {"arf": 0, "arf, planted box": 0.4}
+    rounds = ({key: partial(by_default, x, seed) for key, x in lifts.items()} for seed in range(7))
+    yield "default CART, 1,000,000 × 20, noise", *in_turn(rounds)
 
 
 def arf(setup: Setup) -> Iterator[Row]:
-    for name, frame, repeats in (
-        ("100,000 × 20, planted box", box(100_000), 5),
-        ("2,000 × 10, planted box", box(2000, 10), 15),
-        ("2,000 × 10, noise", box(2000, 10, lift=0), 15),
-        ("400 × 10, planted box", box(400, 10), 15),
-        ("400 × 10, noise", box(400, 10, lift=0), 15),
+    """Each row is of five data sets, as the size of a tree varies by chance on both sides."""
+
+    def rivals(frame: pd.DataFrame, repeats: int, others: bool) -> dict[str, Callable[[], float]]:
+        timed = {
+            "arf": partial(seconds, partial(arftool.grow, frame), repeats),
+            "ctree": partial(in_r, "ctree", frame, repeats),
+        }
+        if others:
+            timed["rpart 10-fold"] = partial(in_r, "tenfold", frame, 3)
+        for peer in ("PRIM", "pysubgroup") if others and setup.python else ():
+            timed[peer] = partial(in_python, setup.python, peer, frame)
+        return timed
+
+    for name, rows, columns, lift, repeats in (
+        ("100,000 × 20, planted box", 100_000, 20, 0.4, 5),
+        ("2,000 × 10, planted box", 2000, 10, 0.4, 25),
+        ("2,000 × 10, noise", 2000, 10, 0, 25),
+        ("400 × 10, planted box", 400, 10, 0.4, 25),
+        ("400 × 10, noise", 400, 10, 0, 25),
     ):
-        peers = {"ctree": in_r("ctree", frame, repeats), "rpart 10-fold": in_r("tenfold", frame, 3)}
-        for peer in ("PRIM", "pysubgroup") if setup.python else ():
-            peers[peer] = in_python(setup.python, peer, frame)
-        yield f"ARF, {name}", seconds(partial(arftool.grow, frame), repeats), peers
+        rounds = (rivals(box(rows, columns, lift, seed), repeats, not seed) for seed in range(5))
+        yield f"ARF, {name}", *in_turn(rounds)
 
 
 def commands(setup: Setup) -> Iterator[Row]:
@@ -120,9 +136,12 @@ def forests(setup: Setup) -> Iterator[Row]:
         ("numbers", friedman(5000), RandomForestRegressor(max_features=6, min_samples_leaf=5)),
     ):
         peer.set_params(n_estimators=500, n_jobs=-1, oob_score=True)
-        theirs = seconds(partial(peer.fit, frame.drop(columns="y"), frame.y), 3)
-        ours = seconds(partial(arftool.forest, frame), 3)
-        yield f"forest, 500 trees, 5,000 × 20, {name}", ours, {"scikit-learn": theirs}
+        works = {
+            "arf": partial(arftool.forest, frame),
+            "scikit-learn": partial(peer.fit, frame.drop(columns="y"), frame.y),
+        }
+        ours, peers = in_turn([{key: partial(seconds, x, 1) for key, x in works.items()}] * 5)
+        yield f"forest, 500 trees, 5,000 × 20, {name}", ours, peers
         with tempfile.TemporaryDirectory() as folder:
             arftool.forest(frame, out=(file := Path(folder) / "forest.json"))
             size, loading = file.stat().st_size / 1e6, seconds(partial(arftool.load, file))
@@ -133,15 +152,20 @@ def trials(setup: Setup) -> Iterator[Row]:
     """mob's time includes its prognostic score. It refits its model at each distinct value of the
     variable that it splits, and so takes many minutes on large data that is not rounded."""
     treated, timed = Design("numeric", BENEFITS["cut"]), Design("time", chance=None)
-    for name, design, rows, decimals, peer, repeats in (
-        ("treatment, 600 × 12", treated, 600, 15, "mob", 15),
-        ("treatment, 100,000 × 12, to two decimals", treated, 100_000, 2, "mob", 3),
-        ("treatment, 100,000 × 12, to one decimal", treated, 100_000, 1, "mob", 3),
-        ("treatment, 100,000 × 12, no subset", Design(), 100_000, 15, "mob", 3),
-        ("time to an event, 600 × 12", timed, 600, 15, "ctree", 15),
-        ("time to an event, 100,000 × 12", timed, 100_000, 15, "ctree", 3),
+    for name, design, rows, decimals, peers, repeats in (
+        ("treatment, 600 × 12", treated, 600, 15, ["mob"], 9),
+        ("treatment, 100,000 × 12, to three decimals", treated, 100_000, 3, ["mob"], 1),
+        ("treatment, 100,000 × 12, to two decimals", treated, 100_000, 2, ["mob"], 1),
+        ("treatment, 100,000 × 12, to one decimal", treated, 100_000, 1, ["mob"], 1),
+        ("treatment, 100,000 × 12, no subset", Design(), 100_000, 15, ["mob"], 1),
+        ("time to an event, 600 × 12", timed, 600, 15, ["ctree", "shallow_ctree"], 9),
+        ("time to an event, 100,000 × 12", timed, 100_000, 15, ["ctree", "shallow_ctree"], 3),
     ):
-        frame = design.draw(np.random.default_rng(rows), rows)
-        frame = frame.round({f"x{each}": decimals for each in range(12)})
-        ours = seconds(partial(arftool.grow, frame, **design.options), repeats + 4)
-        yield name, ours, {peer: on_trial(setup.rscript, peer, frame, repeats)}
+        rounds = []
+        for seed in range(3):
+            frame = design.draw(np.random.default_rng([rows, seed]), rows)
+            frame = frame.round({f"x{each}": decimals for each in range(12)})
+            ours = partial(seconds, partial(arftool.grow, frame, **design.options), repeats + 4)
+            theirs = {x: partial(on_trial, setup.rscript, x, frame, repeats) for x in peers}
+            rounds.append({"arf": ours} | theirs)
+        yield name, *in_turn(rounds)
