@@ -47,6 +47,22 @@ def best_intervals(
     Only an interval above its node's mean counts. A segment that is not among its node's
     `SplitRules.keep` best may have no winner.
     """
+    blocks = max(math.isqrt(2 * _FIRST_PAIRS // len(stretches.segment)), 4)
+    tier = int((stretches.final - stretches.first).max() // blocks).bit_length()
+    pyramids = [_Pyramid(all_sums[0], tier, extreme) for extreme in (np.minimum, np.maximum)]
+    with runs.scored.turn:
+        return _narrowed(runs, all_sums, stretches, tier, *pyramids)
+
+
+def _narrowed(
+    runs: Runs,
+    all_sums: Ints,
+    stretches: Stretches,
+    tier: int,
+    lowest: "_Pyramid",
+    highest: "_Pyramid",
+) -> tuple[Ints, Floats, Ints, Ints]:
+    """From all pairs of blocks of 2**tier points, down to pairs of points."""
     scored, rows = runs.scored, runs.rows_before
     region, min_size = scored.rules.criterion.score, scored.rules.min_size
     assert isinstance(region, ActiveRegion)
@@ -68,9 +84,6 @@ def best_intervals(
         places = np.minimum(points, len(sums)) - 1
         return information(rows(points), all_sums[-1:].take(places, axis=1, mode="wrap"))
 
-    blocks = max(math.isqrt(2 * _FIRST_PAIRS // len(node_size)), 4)
-    tier = int((stretches.final - stretches.first).max() // blocks).bit_length()
-    lowest, highest = _Pyramid(sums, tier, np.minimum), _Pyramid(sums, tier, np.maximum)
     stretch, start, end = _all_pairs(stretches.first >> tier, stretches.final >> tier)
     while True:
         # The widest interval of a pair is a real one, so its score raises the bar for the rest.

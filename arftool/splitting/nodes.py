@@ -1,5 +1,7 @@
 """The nodes at one depth as the searches see them: segments of one array of scored rows."""
 
+from threading import Lock
+
 import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -58,6 +60,9 @@ class ScoredNodes(Struct, frozen=True, dict=True):
     shares: Floats
     scale: Floats | None
     untied: dict[int, "Runs"] = field(default_factory=dict)
+    turn: Lock = field(default_factory=Lock)
+    """Held through a stretch of many short calls, in which two threads would only trip each
+    other."""
 
     @classmethod
     def of(cls, scores: Scores, rules: SplitRules) -> "ScoredNodes":
@@ -103,11 +108,8 @@ class ScoredNodes(Struct, frozen=True, dict=True):
         """The runs of columns in which every row has its own value. Such columns share them."""
         if columns not in self.untied:
             nodes = np.arange(columns * len(self.sizes)) % len(self.sizes)
-            sizes = self.sizes[nodes]
-            left = np.concatenate(
-                [ranges(np.ones(len(self.sizes), np.int64), self.sizes)] * columns
-            )
-            self.untied[columns] = Runs(self, starts_of(sizes), nodes, left)
+            left = np.concatenate([ranges(np.ones_like(self.sizes), self.sizes)] * columns)
+            self.untied[columns] = Runs(self, starts_of(self.sizes[nodes]), nodes, left)
         return self.untied[columns]
 
     def margin(self, scores: Floats, nodes: Ints | slice = slice(None)) -> Floats:

@@ -151,7 +151,8 @@ class Ordering:
         if scored.rules.criterion.intervals:
             # Its many small calls pay for more columns at once, as far as memory allows.
             tied = any(block.ranks is not None for block in self._blocks)
-            cells = min(max(self._cells // (20 if tied else 6), cells), 4 * cells)
+            blocks = 20 if tied else 6 if scored.weighted else 4
+            cells = min(max(self._cells // blocks, cells), 4 * cells)
         shared = rows * slots > _SHARED * BLOCK_CELLS
         width = min(cells // rows, -(-slots // 2) if shared else slots)
         if width >= 2 * self._width and rows <= BLOCK_CELLS:
