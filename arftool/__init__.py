@@ -8,7 +8,7 @@ from arftool.errors import ArfError, UsageError
 if TYPE_CHECKING:
     from arftool.api import EnsembleModel, TreeModel, boost, forest, grow, load, read
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 __all__ = [
     "ArfError",
     "EnsembleModel",

@@ -17,8 +17,11 @@ _CHANCE_Z = 2.5
 
 
 class StandIns:
-    """If the response depends on w alone, the effect of v is the mean, given v, of the effect of w.
-    The slope of the one effect on the other is then 1, and if the two are unrelated it is 0."""
+    """Compares the variables' effects on some rows.
+
+    If the response depends on w alone, the effect of v is the mean, given v, of the effect of w.
+    The slope of the one effect on the other is then 1, and if the two are unrelated it is 0.
+    """
 
     def __init__(self, scored: ScoredRows) -> None:
         self._scored, self._used = scored, cache(lambda variable: _effect(variable, scored)[0])
@@ -31,9 +34,8 @@ class StandIns:
         effect, bins = _effect(variable, self._scored)
         squares = np.einsum("i,i", effect, effect)
         beyond_chance = max(squares - (bins - 1), squares / 4, 1e-9)
-        shares = (
-            np.array([np.einsum("i,i", self._used(each), effect) for each in used]) / beyond_chance
-        )
+        products = [np.einsum("i,i", self._used(each), effect) for each in used]
+        shares = np.array(products) / beyond_chance
         little_left = (1 - shares) ** 2 * squares < _CHANCE_Z**2
         enough = (shares >= MOSTLY) | (shares >= MOSTLY / 2) & little_left
         return used[(enough & (shares >= 0.8 * shares.max())).argmax()] if enough.any() else None

@@ -238,11 +238,10 @@ class Branch:
 
 
 def _of_larger(tally: Tally, children: Children, workers: Workers) -> Tally | None:
-    """Most splits of noise peel off a few rows, so this saves nearly all the adding up."""
+    """The larger child's tally. Most splits of noise peel off a few rows, so it costs little."""
     fewer, more = sorted(np.split(children.positions, children.sizes[:1]), key=len)
-    return (
-        tally.of_child(more, fewer, workers) if len(more) > max(len(fewer), BRANCH_ROWS) else None
-    )
+    large = len(more) > max(len(fewer), BRANCH_ROWS)
+    return tally.of_child(more, fewer, workers) if large else None
 
 
 def _left_to_gain(parents: Lineage, impurity: Floats) -> Floats:

@@ -164,8 +164,8 @@ def log_hazard_ratio(times: Times, first: Bools) -> tuple[float, float] | None:
 
 
 def _risk_sets(times: Times, first: Bools) -> tuple[Floats, Floats, float, float]:
-    """For each event while both groups are at risk, the odds of the first among those at risk, and
-    the event's weight. Then the events of each group."""
+    """For each event time while both groups are at risk, the odds of the first among those at risk,
+    and the event's weight. Then the events of each group."""
     (events, at_risk), (d1, n1) = times.totals, times.part(first).totals
     tied, n0 = times.weighted(None).totals[0], at_risk - n1
     both = count(np.logical_and.accumulate((n1 > 1e-9) & (n0 > 1e-9)))

@@ -73,9 +73,9 @@ def _narrowed(
     has_extra, best = bool(stretches.extra_rows.any()), np.zeros(len(runs.nodes))
     least = min_size if scale is None else _least_information(runs, all_sums[-1], has_extra)
 
-    def information(rows: Ints, sums: Ints) -> Floats:
-        """Of so many rows, with these sums."""
-        return rows.astype(np.float64) if scale is None else sums[-1] / scored.unit + rows
+    def information(count: Ints, totals: Ints) -> Floats:
+        """Of so many rows, whose statistics have these totals."""
+        return count.astype(np.float64) if scale is None else totals[-1] / scored.unit + count
 
     def before(points: Ints) -> Floats:
         """The information before these points."""

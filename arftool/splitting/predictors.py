@@ -21,7 +21,7 @@ class Predictors(Struct, frozen=True, dict=True):
 
     @cached_property
     def missing_rank(self) -> int:
-        """The rank of a missing value. It is all ones in binary, so it is also the ranks' mask."""
+        """The rank of a missing value. It is all ones in binary, and no rank needs more bits."""
         return (1 << max(len(self.columns[0]), int(self.levels.max())).bit_length()) - 1
 
     @cached_property

@@ -46,8 +46,8 @@ def scan(
     if ranks is None:
         return scan_runs(scored.untied_runs(columns), sums, np.zeros(len(factor), bool), factor)
     runs, ends = _runs(scored, ranks, np.concatenate([scored.sizes] * columns))
-    has_missing = ranks[ends[runs.starts[1:] - 1]] & missing == missing
-    sums, codes = sums.take(ends, axis=1), ranks.take(ends) & missing if factor.any() else None
+    has_missing = ranks[ends[runs.starts[1:] - 1]] == missing
+    sums, codes = sums.take(ends, axis=1), ranks.take(ends) if factor.any() else None
     del ends
     return scan_runs(runs, sums, has_missing, factor, codes)
 

@@ -76,13 +76,17 @@ def test_every_figure_is_rs(tmp_path):
 def test_some_rows_of_many_give_the_figures_of_those_rows_alone(seed):
     frame = pd.concat([cohort(3 * seed + 2 + 3 * each) for each in range(12)])
     time, event = frame.time.to_numpy(), frame.event.to_numpy()
-    for size in (15, 400):
+    for size in (15, len(time) // 10, len(time) - 50):
         some, alone = (
             Times.of(time, event).take(np.arange(size)),
             Times.of(time[:size], event[:size]),
         )
         np.testing.assert_allclose(some.expected(), alone.expected())
-        assert KaplanMeier(some).median() == KaplanMeier(alone).median()
+        curves, first = (KaplanMeier(some), KaplanMeier(alone)), np.arange(size) % 2 == 0
+        assert curves[0].median() == curves[1].median()
+        np.testing.assert_allclose(*(each.restricted_mean(time.max()) for each in curves))
+        np.testing.assert_allclose(*(each.pseudo_values(time.max()) for each in curves))
+        assert log_hazard_ratio(some, first) == pytest.approx(log_hazard_ratio(alone, first))
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=30)
