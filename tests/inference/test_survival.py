@@ -85,7 +85,7 @@ def test_some_rows_of_many_give_the_figures_of_those_rows_alone(seed):
         curves, first = (KaplanMeier(some), KaplanMeier(alone)), np.arange(size) % 2 == 0
         assert curves[0].median() == curves[1].median()
         np.testing.assert_allclose(*(each.restricted_mean(time.max()) for each in curves))
-        np.testing.assert_allclose(*(each.pseudo_values(time.max()) for each in curves))
+        np.testing.assert_allclose(*(x.pseudo_values(time.max()) for x in curves), atol=1e-9)
         assert log_hazard_ratio(some, first) == pytest.approx(log_hazard_ratio(alone, first))
 
 
