@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from msgspec import Struct
 
-from arftool.arrays import Bools, Floats, Ints, chunks, run_edges
+from arftool.arrays import Bools, Floats, Ints, chunks, count, run_edges, run_starts, taken
 
 
 class Predictors(Struct, frozen=True, dict=True):
@@ -67,28 +67,17 @@ class Predictors(Struct, frozen=True, dict=True):
 
 
 def ranks_in_order(values: Floats) -> tuple[Ints, np.ndarray | None, int]:
-    """The order of the values; their ranks in it, unless all are observed and distinct; and the
-    number observed."""
-    order, repeats, observed = sort_values(values)
-    if not len(repeats) and observed == len(values):
-        return order, None, observed
-    steps = np.ones(len(values), np.int32)
-    steps[repeats] = steps[0] = 0
-    return order, steps.cumsum(dtype=np.int32), observed
-
-
-def sort_values(values: Floats) -> tuple[Ints, Ints, int]:
-    """The order of the values, missing ones last; the places in it that repeat the value before;
-    and the number observed.
+    """The order of the values, missing ones last; their ranks in it, unless all are observed and
+    distinct; and the number observed.
 
     Sorting integers that hold a value's leading bits above its row number is several times as
-    fast as `argsort`. The few rows that those bits cannot tell apart are then put right.
+    fast as `argsort`. The rows that those bits cannot tell apart are then put right.
     """
     order = np.empty(len(values), np.int64)
     row_mask, observed = (1 << (len(values) - 1).bit_length()) - 1, len(values)
     for chunk in chunks(len(values)):
-        observed -= int(np.count_nonzero(np.isnan(values[chunk])))
-        leading = ordinals(values[chunk], observed < len(values))
+        observed -= count(np.isnan(values[chunk]))
+        leading = _ordinals(_missing_last(values[chunk], observed < len(values)))
         leading &= ~row_mask
         np.bitwise_or(leading, np.arange(chunk.start, chunk.stop), out=order[chunk])
     order.sort()
@@ -97,23 +86,30 @@ def sort_values(values: Floats) -> tuple[Ints, Ints, int]:
         differences = (order[chunk] ^ order[1:][chunk]).view(np.uint64)
         np.less_equal(differences, row_mask, out=alike[1:][chunk])
     order &= row_mask
-    (unsure,) = (alike[1:] | alike[:-1]).nonzero()
-    if not len(unsure):
-        return order, unsure, observed
-    rows = order.take(unsure)
-    whole = ordinals(values.take(rows), observed < len(values))
+    near, complete = alike[1:] | alike[:-1], observed == len(values)
+    if complete and not near.any():
+        return order, None, observed
+    unsure = slice(None) if 2 * count(near) > len(near) else near.nonzero()[0]
+    rows = taken(order, unsure)
+    whole = _missing_last(taken(values, rows), not complete)
     if (whole[:-1] > whole[1:]).any():
         by_value = whole.argsort()
         order[unsure], whole = rows[by_value], whole[by_value]
-    return order, unsure[1:].compress(whole[:-1] == whole[1:]), observed
+    steps = np.ones(len(values), np.int32)
+    steps[unsure] = fresh = run_starts(whole)
+    steps[0] = 0
+    return order, None if complete and fresh.all() else steps.cumsum(dtype=np.int32), observed
 
 
-def ordinals(values: np.ndarray, some_missing: bool = False) -> np.ndarray:
-    """Integers as wide as the floats, and in their order."""
-    floats = (np.fmin(values, np.inf) if some_missing else values) + 0.0
-    integers = floats.view(f"i{floats.itemsize}")
-    flips = integers >> (8 * floats.itemsize - 1)
-    flips &= (1 << (8 * floats.itemsize - 1)) - 1
+def _missing_last(values: Floats, some_missing: bool) -> Floats:
+    return np.fmin(values, np.inf) if some_missing else values
+
+
+def _ordinals(values: Floats) -> Ints:
+    """Integers in the order of the floats."""
+    integers = (values + 0.0).view(np.int64)
+    flips = integers >> 63
+    flips &= (1 << 63) - 1
     integers ^= flips
     return integers
 

@@ -11,7 +11,7 @@ from arftool import arrays
 from arftool.discovery.criterion_curve import CriterionCurves
 from arftool.growth import branch
 from arftool.splitting import ordering
-from arftool.splitting.predictors import sort_values
+from arftool.splitting.predictors import ranks_in_order
 from tests import oracle
 from tests.data import awkward
 
@@ -152,12 +152,15 @@ def test_blocks_branches_and_threads_change_nothing(method, cells, seed, monkeyp
 )
 def test_sorting_agrees_with_numpy(values):
     values = np.array(values)
-    order, repeats, observed = sort_values(values)
+    order, ranks, observed = ranks_in_order(values)
     expected = np.sort(values)
     np.testing.assert_array_equal(values[order], expected)
     assert observed == (~np.isnan(values)).sum()
-    tied = np.flatnonzero(expected[1:] == expected[:-1]) + 1
-    assert repeats[repeats < observed].tolist() == tied.tolist()
+    distinct, places = np.unique(expected[:observed], return_inverse=True)
+    if len(distinct) == len(values):
+        assert ranks is None
+    else:
+        assert ranks[:observed].tolist() == places.tolist()
 
 
 @pytest.mark.parametrize("method", ["ARF", "CART", "NM"])
