@@ -1,15 +1,16 @@
 """Each column's rows, sorted within every node, and kept so as the nodes split."""
 
 from copy import copy
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
 
-from arftool.arrays import Ints, chunks, index_type, ranges, sizes_of, starts_of
+from arftool.arrays import Ints, chunks, concatenated, index_type, ranges, sizes_of, starts_of
 from arftool.splitting.nodes import ScoredNodes
 from arftool.splitting.predictors import Predictors
-from arftool.splitting.scan import BestSplits, joined, scan
+from arftool.splitting.scan import BestSplits, Collapsed, joined, scan_untied
 from arftool.workers import Workers
 
 BLOCK_CELLS = 1 << 17
@@ -160,14 +161,21 @@ class Ordering:
         factor = self.predictors.levels[self.variables] > 0
         factor = factor.repeat(len(scored.sizes) // factor.shape[1], axis=1)
 
-        def search_block(block: _Block) -> BestSplits:
+        def search_block(block: _Block) -> BestSplits | Collapsed:
             keys, missing = self._follow(block), self.predictors.missing_rank
-            found = scan(scored, keys, block.ranks, factor[block.slots].ravel(), missing)
-            if scored.rules.criterion.intervals:
-                scored.post(found.score)
-            return found
+            if block.ranks is None:
+                return _posted(scored, scan_untied(scored, keys))
+            runs = Collapsed.of(scored, keys, block.ranks, factor[block.slots].ravel(), missing)
+            few = len(runs.left) * len(self._blocks) <= BLOCK_CELLS
+            return runs if few else _posted(scored, runs.scan(scored))
 
-        found = workers.map(search_block, self._blocks, shared)
+        searched: list[Any] = workers.map(search_block, self._blocks, shared)
+        found: list[BestSplits] = []
+        for kind, alike in groupby(searched, type):
+            if kind is Collapsed:  # columns of few values share the fixed cost of a search
+                found.append(_posted(scored, concatenated([*alike]).scan(scored)))
+            else:
+                found += alike
         self._rows, self._move, self._first = rows, None, 0
         scored.untied.clear()  # they refer back to `scored`, and would outlive it
         return joined(found)
@@ -225,6 +233,12 @@ class Ordering:
             moved = [piece[which] for piece in chain(*parts)]
             np.concatenate(moved, axis=1, out=out.reshape(width, -1))
         return keys
+
+
+def _posted(scored: ScoredNodes, found: BestSplits) -> BestSplits:
+    if scored.rules.criterion.intervals:
+        scored.post(found.score)
+    return found
 
 
 def _end_to_end(ranks: list[np.ndarray | None]) -> np.ndarray | None:

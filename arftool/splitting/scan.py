@@ -4,7 +4,16 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arftool.arrays import Bools, Floats, Ints, by_item, concatenated, run_starts, sizes_of
+from arftool.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    by_item,
+    concatenated,
+    run_starts,
+    sizes_of,
+    starts_of,
+)
 from arftool.splitting.cuts import best_cuts, between_quantiles
 from arftool.splitting.groups import best_groups
 from arftool.splitting.intervals import Stretches, best_intervals
@@ -34,22 +43,47 @@ class BestSplits(Struct, frozen=True):
     profiles: Profiles
 
 
-def scan(
-    scored: ScoredNodes, keys: np.ndarray, ranks: np.ndarray | None, factor: Bools, missing: int
-) -> BestSplits:
-    """Search columns of positions, laid end to end, each sorted within every node.
+class Collapsed(Struct, frozen=True):
+    """Columns with each run of equal values as one item.
 
-    `ranks` is None if no values tie or are missing. A missing value's rank is `missing`, and
-    `factor` says which segments hold unordered factors.
+    Each segment has its `lengths` in runs, and may be a `factor` or have missing rows. Each run has
+    the rows up to it on its `left`, their running `sums`, and its rank or `code`.
     """
-    columns, sums = len(factor) // len(scored.sizes), scored.running_sums(keys)
-    if ranks is None:
-        return scan_runs(scored.untied_runs(columns), sums, np.zeros(len(factor), bool), factor)
-    runs, ends = _runs(scored, ranks, np.concatenate([scored.sizes] * columns))
-    has_missing = ranks[ends[runs.starts[1:] - 1]] == missing
-    sums, codes = sums.take(ends, axis=1), ranks.take(ends) if factor.any() else None
-    del ends
-    return scan_runs(runs, sums, has_missing, factor, codes)
+
+    lengths: Ints
+    has_missing: Bools
+    factor: Bools
+    left: Ints
+    sums: Ints
+    code: np.ndarray
+
+    @classmethod
+    def of(
+        cls, scored: ScoredNodes, keys: np.ndarray, ranks: np.ndarray, factor: Bools, missing: int
+    ) -> "Collapsed":
+        """From columns of positions, laid end to end, each sorted within every node. A missing
+        value's rank is `missing`."""
+        sizes = np.concatenate([scored.sizes] * (len(factor) // len(scored.sizes)))
+        firsts, fresh = sizes.cumsum() - sizes, run_starts(ranks)
+        fresh[firsts] = True
+        ends = np.append(np.flatnonzero(fresh[1:]), len(ranks) - 1)
+        starts, code = np.append(ends.searchsorted(firsts), len(ends)), ranks.take(ends)
+        lengths, sums = sizes_of(starts), scored.running_sums(keys).take(ends, axis=1)
+        ends -= by_item(firsts - 1, lengths)
+        return cls(lengths, code[starts[1:] - 1] == missing, factor, ends, sums, code)
+
+    def scan(self, scored: ScoredNodes) -> BestSplits:
+        """Search them."""
+        nodes = np.arange(len(self.lengths)) % len(scored.sizes)
+        runs = Runs(scored, starts_of(self.lengths), nodes, self.left)
+        return scan_runs(runs, self.sums, self.has_missing, self.factor, self.code)
+
+
+def scan_untied(scored: ScoredNodes, keys: np.ndarray) -> BestSplits:
+    """Search such columns, if no values tie or are missing."""
+    runs = scored.untied_runs(len(keys) // scored.starts.item(-1))
+    none = np.zeros(len(runs.nodes), bool)
+    return scan_runs(runs, scored.running_sums(keys), none, none)
 
 
 def scan_runs(
@@ -96,17 +130,6 @@ def joined(blocks: list[BestSplits]) -> BestSplits:
         block.levels[0] += segments
         segments += len(block.score)
     return concatenated(blocks)
-
-
-def _runs(scored: ScoredNodes, ranks: Ints, sizes: Ints) -> tuple[Runs, Ints]:
-    """The runs of equal ranks, and the place of each one's last row."""
-    firsts = sizes.cumsum() - sizes
-    fresh = run_starts(ranks)
-    fresh[firsts] = True
-    ends = np.append(np.flatnonzero(fresh[1:]), len(ranks) - 1)
-    starts = np.append(ends.searchsorted(firsts), len(ends))
-    nodes = np.arange(len(sizes)) % len(scored.sizes)
-    return Runs(scored, starts, nodes, ends - by_item(firsts - 1, sizes_of(starts))), ends
 
 
 def _find_cuts(found: BestSplits, runs: Runs, sums: Ints, segments: Ints, gapped: Ints) -> None:
