@@ -6,7 +6,8 @@ Throughout the core, `take` is given `mode="wrap"` though the indexes are in ran
 that mode is just numpy's quickest, as it needs no error check and no buffer for `out`.
 """
 
-from typing import TypeVar
+from collections.abc import Iterable
+from typing import Any, TypeVar
 
 import numpy as np
 from msgspec import Struct, structs
@@ -44,6 +45,14 @@ def indexes(rows: R) -> R | Ints:
     """A mask as the places where it is true, which are quicker to take again. Others stay as they
     are."""
     return rows.nonzero()[0] if isinstance(rows, np.ndarray) and rows.dtype == bool else rows
+
+
+def taken_fields(
+    record: Struct, names: Iterable[str], rows: Ints | Bools | slice
+) -> dict[str, Any]:
+    """Some rows of each named array of a record, unless that is None."""
+    arrays = ((name, getattr(record, name)) for name in names)
+    return {name: taken(array, rows) for name, array in arrays if array is not None}
 
 
 def count(mask: Bools) -> int:

@@ -72,7 +72,8 @@ class Times(Struct, frozen=True, dict=True):
 
     def expected(self, risk: Floats | None = None) -> Floats:
         """Each row's expected events, by Nelson–Aalen or, given relative risks, by Breslow."""
-        hazards = self.totals[0] / np.maximum(self.at_risk(risk), 1e-300)
+        events, at_risk = self.totals
+        hazards = events / np.maximum(at_risk if risk is None else self.at_risk(risk), 1e-300)
         return np.append(0, hazards.cumsum()).take(self.steps) * (1 if risk is None else risk)
 
 

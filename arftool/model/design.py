@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arftool.arrays import Bools, Floats, Ints, taken
+from arftool.arrays import Bools, Floats, Ints, taken, taken_fields
 
 FEWEST_CLUSTERS = 5
 """A subset needs rows of this many clusters, and so do the other rows."""
@@ -29,12 +29,8 @@ class Design(Struct, frozen=True):
 
     def take(self, rows: Ints | Bools | slice) -> "Design":
         """That of some of the rows."""
-        own = {
-            name: taken(values, rows)
-            for name in ("weights", "clusters", "strata", "moments", "emphasis")
-            if (values := getattr(self, name)) is not None
-        }
-        return replace(self, **own)
+        by_row = ("weights", "clusters", "strata", "moments", "emphasis")
+        return replace(self, **taken_fields(self, by_row, rows))
 
     def weighted(self, values: Floats | None) -> Floats | None:
         """These times the weights. None stands for ones."""

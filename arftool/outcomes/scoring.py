@@ -1,13 +1,13 @@
 """What growing and testing a tree need of an outcome. The defaults suit a plain number."""
 
 import math
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from arftool.arrays import Bools, Floats, Ints, by_item, indexes, sizes_of, starts_of, taken
+from arftool.arrays import Bools, Floats, Ints, by_item, indexes, sizes_of, starts_of, taken_fields
 from arftool.inference.comparison import Comparison, compare_scores, shape_of
 from arftool.inference.moments import Moments
 from arftool.model.design import Design
@@ -55,8 +55,7 @@ class Scoring(Struct, frozen=True, dict=True):
     def take(self, rows: Ints | Bools | slice, sizes: Ints | None = None) -> Self:
         """Some of the rows, as one node or as nodes of these sizes."""
         rows = indexes(rows)
-        own: dict[str, Any] = {name: getattr(self, name) for name in self.by_row}
-        own = {name: taken(each, rows) for name, each in own.items() if each is not None}
+        own = taken_fields(self, self.by_row, rows)
         starts = np.array([0, len(own["values"])]) if sizes is None else starts_of(sizes)
         return replace(self, starts=starts, design=self.design and self.design.take(rows), **own)
 

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arftool.arrays import Bools, Ints, chunks, starts_of, taken
+from arftool.arrays import Bools, Ints, chunks, starts_of, taken, thinned
 from arftool.splitting.bins import Bins
 from arftool.workers import Workers, lazy
 
@@ -54,7 +54,7 @@ class Tally(Struct, frozen=True, dict=True):
     def of_child(self, kept: Ints, others: Ints, workers: Workers) -> "Tally | None":
         """That of the rows at the `kept` positions, found by taking away the others. None if their
         statistic has moved or shrunk so far that its bounds would be loose."""
-        sample = self.statistic.take(kept[:: len(kept) // 4096 + 1])
+        sample = self.statistic.take(thinned(kept, 4096))
         if max(abs(sample.mean()) / _DRIFT, self.unit * _DRIFT) > sample.std():
             return None
         gone = (taken(self.rows, others), taken(self.statistic, others))

@@ -27,10 +27,7 @@ class BinnedSearch:
 
     def __init__(self, columns: BinnedColumns, rows: Ints, tally: Tally | None) -> None:
         self.columns, self._bins, self._rows, self._given = columns, columns.bins, rows, tally
-        self.predictors, self.variables = (
-            columns.ordering.predictors,
-            np.arange(len(self._bins))[:, None],
-        )
+        self.predictors, self.variables = columns.ordering.predictors, columns.ordering.variables
         self._position_of = np.full(len(self._bins[0].codes), -1, index_type(len(rows)))
         self._position_of[rows] = np.arange(len(rows), dtype=self._position_of.dtype)
 
@@ -39,7 +36,7 @@ class BinnedSearch:
         own = scored.statistics[0]
         self.tally = self._given or Tally.of(self._bins, self._rows, own, scored.unit, workers)
         if self._given:
-            scored = replace(scored, unit=scored.unit * _width(self._given.statistic) / _width(own))
+            scored = replace(scored, unit=scored.unit * np.ptp(self._given.statistic) / np.ptp(own))
         by_bin = self._sums = self.tally.by_bin()
         starts, self._ends = by_bin.starts, by_bin.count.cumsum()
         nodes = np.zeros(len(self._bins), np.int64)
@@ -54,7 +51,7 @@ class BinnedSearch:
         opened[starts[:-1]] |= found.distinct == 1  # to learn whether the variable varies at all
         opened &= by_bin.mixed & (by_bin.count > 1)
         for slot in np.flatnonzero(np.logical_or.reduceat(opened, starts[:-1])).tolist():
-            exact = self._opened(scored, slot, opened[starts[slot] : starts[slot + 1]])
+            exact = self._opened(scored, slot, opened[self._of(slot)])
             for name in ("score", "end", "with_missing", "span", "distinct"):
                 getattr(found, name)[slot] = getattr(exact, name)[0]
         return found
@@ -130,10 +127,6 @@ class BinnedSearch:
         positions = taken(self._position_of, taken(bins.order, places))
         (own,) = (positions >= 0).nonzero()
         return positions.take(own), places.take(own)
-
-
-def _width(statistic: Ints) -> float:
-    return float(statistic.max() - statistic.min())
 
 
 def _bounds(runs: Runs, sums: Ints, by_bin: BinSums) -> Floats:
